@@ -1,0 +1,1 @@
+"""The running system: commands, configuration, stages, the voting window, supervisor and metrics."""

@@ -1,0 +1,1 @@
+"""Text in, events out, without Kafka."""

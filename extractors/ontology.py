@@ -1,0 +1,35 @@
+"""The event types, their roles and the realis values that a bundle knows."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from ..topics.annotations import Mention
+
+RICH_ERE = Path(__file__).parent / "ontologies" / "rich-ere"
+ONTOLOGY_FILE = "ontology.toml"
+
+
+class Ontology(Struct, forbid_unknown_fields=True):
+    roles: dict[str, list[str]]
+    """The roles that each event type takes."""
+    realis: list[str] = []
+
+    @property
+    def types(self) -> list[str]:
+        return sorted(self.roles)
+
+    @property
+    def all_roles(self) -> list[str]:
+        return sorted({role for roles in self.roles.values() for role in roles})
+
+    @classmethod
+    def seen_in(cls, mentions: Iterable[Mention]) -> "Ontology":
+        roles: dict[str, set[str]] = {}
+        realis: set[str] = set()
+        for mention in mentions:
+            roles.setdefault(mention.type, set()).update(filler.role for filler in mention.arguments)
+            if mention.realis:
+                realis.add(mention.realis)
+        return cls({name: sorted(roles[name]) for name in sorted(roles)}, sorted(realis))

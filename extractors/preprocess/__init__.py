@@ -1,0 +1,1 @@
+"""Text becomes a `Parse`, through one of the back ends."""

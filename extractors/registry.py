@@ -1,0 +1,46 @@
+"""The contract that every extractor keeps, and where each one's code is.
+
+An extractor NAME is a package with two modules, imported only when needed:
+
+- `NAME/extractor.py` has `load(bundle, settings) -> Extractor`, which reads `bundle.folder / NAME`;
+- `NAME/train.py` has `train(job, folder) -> None`, which writes that folder.
+"""
+
+import zipfile
+from importlib import import_module
+from typing import Protocol
+
+from ..topics.annotations import Mention, Parse
+from ..topics.errors import HopperdError
+from .bundle import Bundle, unreadable_model
+from .settings import ExtractionSettings
+
+EXTRACTORS = ("tagger", "evento", "nomevent", "newsspike", "lti1", "lti2")
+"""In order of precedence: where votes differ and nothing else decides, the earlier one wins."""
+
+
+class Extractor(Protocol):
+    def extract(self, text: str, parse: Parse) -> list[Mention]:
+        """The mentions in one document, with realis and confidence.
+
+        The result depends on that document alone, and time grows in proportion to its length.
+        """
+        ...
+
+
+def chosen_extractors(bundle: Bundle, settings: ExtractionSettings) -> list[str]:
+    held = bundle.manifest.extractors
+    wanted = settings.extractors or held
+    for name in wanted:
+        if name not in held:
+            raise HopperdError(f"The models hold no extractor {name!r}: choose from {', '.join(held)}.")
+    return [name for name in EXTRACTORS if name in wanted]
+
+
+def load_extractor(name: str, bundle: Bundle, settings: ExtractionSettings) -> Extractor:
+    module = import_module(f".{name}.extractor", __package__)
+    try:
+        extractor: Extractor = module.load(bundle, settings)
+    except (OSError, zipfile.BadZipFile) as error:
+        raise unreadable_model(bundle.folder / name, error) from error
+    return extractor

@@ -1,0 +1,1 @@
+"""A small fine-tuned encoder that finds triggers, realis and arguments in one pass."""

@@ -1,0 +1,39 @@
+"""Labelled documents become parsed examples, split into a part to learn from and a held-out slice."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from ...topics.annotations import Parse
+from ..labelled import Labelled
+from ..preprocess import Preprocessor
+from .job import Example
+
+HELD_OUT_ONE_IN = 12
+
+
+def is_held_out(document: Labelled) -> bool:
+    """Decided by the text alone, so that the slice stays the same as a corpus grows or is reordered."""
+    return zlib.crc32(document.text.encode()) % HELD_OUT_ONE_IN == 0
+
+
+def cached_parse(text: str, preprocessor: Preprocessor, work_folder: Path) -> Parse:
+    path = work_folder / "parses" / preprocessor.version / hashlib.sha256(text.encode()).hexdigest()
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=Parse)
+    except (FileNotFoundError, msgspec.DecodeError):  # an interrupted run can leave half a file
+        parse = preprocessor.parse(text)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.msgpack.encode(parse))
+        return parse
+
+
+def parse_examples(
+    documents: Iterable[Labelled], preprocessor: Preprocessor, work_folder: Path
+) -> Iterator[Example]:
+    for document in documents:
+        parse = cached_parse(document.text, preprocessor, work_folder)
+        yield Example(**msgspec.structs.asdict(document), parse=parse)
