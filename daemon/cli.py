@@ -1,10 +1,13 @@
 """The `hopperd` command. Each subcommand imports its heavy libraries only when it runs."""
 
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
 from ..topics.errors import HopperdError
+from . import commands
 
 app = typer.Typer(
     help="Turn a stream of English news into structured events.",
@@ -12,6 +15,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for _, name, _ in iter_modules(commands.__path__):
+    app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
+
+
+@app.callback()
+def hopperd() -> None:
+    pass
 
 
 def main() -> None:

@@ -1,1 +1,1 @@
-"""One module per `hopperd` command."""
+"""One module per `hopperd` command, holding a function of the same name."""
