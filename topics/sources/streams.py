@@ -1,0 +1,141 @@
+"""Bounded reading: no input can make a reader hold more than one record of a stated size."""
+
+import io
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from ..errors import RejectedDocumentError
+
+MAX_RECORD_BYTES = 16 * 2**20
+FREE_EXPANSION_BYTES = 32 * 2**20
+MAX_EXPANSION_RATIO = 250  # news packs to between a third and a tenth of its size
+BUFFER_BYTES = 2**16
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class BombError(RejectedDocumentError):
+    """Ends the reading of the whole file, not only of the member that was open."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            "too_large", f"The file {problem}, as an archive bomb does: if you trust it, unpack it first."
+        )
+
+
+@dataclass
+class Expansion:
+    """How much of one file has been read, and how much that has been unpacked to."""
+
+    packed: int = 0
+    unpacked: int = 0
+
+    def add_packed(self, size: int) -> None:
+        self.packed += size
+
+    def add_unpacked(self, size: int) -> None:
+        self.unpacked += size
+        self.expect(0, 0)
+
+    def expect(self, packed: int, unpacked: int) -> None:
+        """Refuse the file now if reading this much more of it would pass the limit."""
+        if self.unpacked + unpacked > FREE_EXPANSION_BYTES + MAX_EXPANSION_RATIO * (self.packed + packed):
+            raise BombError(f"unpacks to over {MAX_EXPANSION_RATIO} times its size")
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, inner: Any, count: Callable[[int], None], seekable: bool) -> None:
+        self._inner, self._count, self._seekable = inner, count, seekable
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            # read1 hands over what precedes a fault, and does not wait for a pipe to fill.
+            data = self._inner.read1(len(buffer))
+        except RejectedDocumentError:
+            raise
+        except Exception as error:  # each decompressor has errors of its own, and parsers swallow EOFError
+            raise damaged(error) from error
+        self._count(len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._seekable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return int(self._inner.seek(offset, whence))
+
+
+def metered(inner: Any, count: Callable[[int], None], *, seekable: bool = False) -> io.BufferedReader:
+    return io.BufferedReader(_Metered(inner, count, seekable), BUFFER_BYTES)
+
+
+@dataclass
+class Member:
+    """One unpacked file."""
+
+    name: str
+    stream: io.BufferedReader
+    expansion: Expansion
+
+    def head(self) -> bytes:
+        return self.stream.peek(BUFFER_BYTES)
+
+    def text(self, encoding: str) -> IO[str]:
+        """Line ends stay as they are. A byte that does not decode is left for `require_decoded` to find."""
+        return io.TextIOWrapper(self.stream, encoding, errors="surrogateescape", newline="")
+
+    @contextmanager
+    def random_access(self) -> Iterator[IO[bytes]]:
+        if self.stream.seekable():
+            yield self.stream
+            return
+        with TemporaryFile() as copy:
+            shutil.copyfileobj(self.stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+def read_whole(stream: IO[bytes]) -> bytes:
+    data = stream.read(MAX_RECORD_BYTES + 1)
+    if len(data) > MAX_RECORD_BYTES:
+        raise record_too_large()
+    return data
+
+
+def require_decoded(text: str) -> str:
+    if not text.isascii() and (found := _UNDECODED.search(text)):
+        raise RejectedDocumentError(
+            "unreadable",
+            f"Byte 0x{ord(found[0]) & 0xFF:02X} is not valid in this encoding: "
+            "save the file as UTF-8, or pass --encoding (such as cp1252 or utf-16).",
+        )
+    return text
+
+
+def refuse_entities(xml: bytes) -> None:
+    if b"<!ENTITY" in xml:
+        raise RejectedDocumentError(
+            "unreadable", "The XML declares entities, which can expand without limit: remove its DOCTYPE."
+        )
+
+
+def record_too_large() -> RejectedDocumentError:
+    return RejectedDocumentError(
+        "too_large", f"The record is over the limit of {MAX_RECORD_BYTES // 2**20} MiB: split it."
+    )
+
+
+def damaged(cause: object) -> RejectedDocumentError:
+    summary = " ".join(str(cause).split())[:120]
+    return RejectedDocumentError(
+        "unreadable", f"The file is cut short or damaged ({summary}), so reading stopped: get a whole copy."
+    )

@@ -1,0 +1,22 @@
+"""Plain text: a file is one document."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from ..errors import RejectedDocumentError
+from .items import Found, Origin, Piece, ReadOptions, Row
+from .streams import Member, read_whole, require_decoded
+
+
+def read(member: Member, options: ReadOptions) -> Iterator[Found]:
+    text = require_decoded(read_whole(member.stream).decode(options.encoding, "surrogateescape"))
+    if "\0" in text.rstrip("\0\r\n"):
+        raise RejectedDocumentError(
+            "unreadable", "The file holds NUL bytes, so it is not text: if it is UTF-16, pass --encoding."
+        )
+    if member.name == "-":
+        yield Row(member.name, {"text": text})
+    else:
+        path = PurePath(member.name)
+        origin = Origin(path.stem, [Piece(0, len(text), 0, len(text))])
+        yield Row(member.name, {"text": text, "file": path.name}, origin)
