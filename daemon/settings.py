@@ -7,11 +7,13 @@ from platformdirs import user_state_path
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from ..extractors.settings import ExtractionSettings
+from ..topics.feeds.settings import FeedSettings
 from ..topics.settings import ClusterSettings
 
 
 class Settings(ClusterSettings):
     extraction: ExtractionSettings = ExtractionSettings()
+    feed: FeedSettings = FeedSettings()
 
     workers: dict[str, PositiveInt] = Field(default_factory=dict)
     state_dir: Path = Field(default_factory=lambda: user_state_path("hopperd"))

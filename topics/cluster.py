@@ -142,6 +142,8 @@ def read_between(
     def unfinished(partitions: Iterable[TopicPartition]) -> list[TopicPartition]:
         return [each for each in partitions if ends is None or consumer.position(each) < ends[each]]
 
+    if not starts:
+        return
     consumer.assign(list(starts))
     for partition, offset in starts.items():
         consumer.seek(partition, offset)

@@ -19,6 +19,9 @@ INPUTS = (RAW, BACKFILL)
 RESULTS = (EVENTS, HOPPERS)
 """A retraction removes a document from each of these."""
 
+PREPROCESS = "preprocess"
+"""The consumer group that reads the inputs."""
+
 HOUR_MS = 3_600_000
 
 

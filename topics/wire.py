@@ -5,12 +5,13 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 from msgspec import Raw, Struct
 
 from .annotations import Mention
+from .errors import HopperdError
 from .records import Document
 
 SCHEMA = 1
@@ -66,14 +67,38 @@ class Delivery(Struct, frozen=True, kw_only=True):
         return [(ENTERED_HEADER, msgspec.json.encode(self.entered))]
 
 
+class Version(Struct, frozen=True):
+    """What places one delivery among the others of its document."""
+
+    id: str
+    delivery: Delivery
+    updated: float | None = None
+    """The document's `updated` field, in seconds since 1970."""
+
+
 class Envelope(Struct, kw_only=True):
     schema: int = SCHEMA
+
+
+def decode(value: bytes, shape: Any) -> Any:
+    """Read a stored record. One from a later release stops the reader, so that it is not skipped."""
+    try:
+        record = msgspec.json.decode(value, type=shape)
+    except msgspec.ValidationError:
+        record = msgspec.json.decode(value, type=Envelope)
+        if record.schema <= SCHEMA:
+            raise
+    if record.schema > SCHEMA:
+        raise HopperdError(
+            f"A record has schema {record.schema}, and this release reads up to {SCHEMA}: upgrade hopperd."
+        )
+    return record
 
 
 class Parsed(Envelope, kw_only=True):
     """On `parsed`: a document for the extractors."""
 
-    delivery: Delivery
+    version: Version
     document: Document
     parse: Raw
     """A `Parse`, left encoded until it is needed."""
@@ -85,12 +110,11 @@ class Opening(Parsed, kw_only=True, tag="opening"):
     """On `votes`: opens a delivery's window. Nothing is published without it."""
 
     models: str
-    words: int
     parsed_offset: int
 
 
 class Vote(Envelope, kw_only=True, tag="vote"):
-    delivery: str
+    version: Version
     extractor: str
     models: str
     parsed_offset: int
@@ -99,8 +123,7 @@ class Vote(Envelope, kw_only=True, tag="vote"):
 
 
 class Retraction(Envelope, kw_only=True, tag="retraction"):
-    delivery: Delivery
-    id: str
+    version: Version
 
 
 class Working(Envelope, kw_only=True, tag="working"):
