@@ -5,6 +5,8 @@ from ..settings import ExtractionSettings
 from .backend import Backend
 from .blocks import split_blocks
 from .casing import restore_case
+from .spacy_backend import SpacyBackend
+from .stanza_backend import StanzaBackend
 
 SCHEME = 1
 """Raise this with any change to what `parse` returns, since parses are cached by version."""
@@ -42,6 +44,5 @@ class Preprocessor:
 
 
 def load_preprocessor(settings: ExtractionSettings) -> Preprocessor:
-    from .spacy_backend import SpacyBackend
-
-    return Preprocessor(SpacyBackend(settings.parser_models))
+    backend = StanzaBackend if settings.parser == "stanza" else SpacyBackend
+    return Preprocessor(backend(settings.parser_models))
