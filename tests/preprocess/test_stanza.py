@@ -112,13 +112,6 @@ def test_the_words_of_a_contraction_slice_the_original_text(preprocessor):
     second = parse.sentences[1]
     slices = [text[parse.starts[token] : parse.ends[token]] for token in second]
     assert slices == ["Rebels", "did", "n’t", "attack", "Monday", "."]
-        "Rebels",
-        "did",
-        "n’t",
-        "attack",
-        "Monday",
-        ".",
-    ]
     assert [parse.heads[token] for token in second] == [7, 7, 7, -1, 7, 7]
     assert parse.deps[second[4]] == "obl:unmarked"
 
