@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urljoin
 
 import feedparser
 from feedparser.encodings import convert_to_utf8
@@ -27,25 +28,28 @@ def read(member: Member, options: ReadOptions) -> Iterator[Found]:
 
 
 def parse_feed(
-    data: bytes, *, url: str = "", content_type: str = "application/xml"
+    data: bytes, *, url: str = "", base: str = "", content_type: str = "application/xml"
 ) -> tuple[list[dict[str, Any]], str | None]:
-    """The feed's items as raw documents, and what is wrong with its XML if they had to be salvaged."""
+    """The feed's items as raw documents, and what is wrong with its XML if they had to be salvaged.
+
+    `url` is the address that was asked for, and `base` the one that answered.
+    """
     data = convert_to_utf8({"content-type": content_type}, data.lstrip(), {})
     refuse_entities(data)
-    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
+    headers = {"content-type": "application/xml; charset=utf-8"}
     parsed = feedparser.parse(io.BytesIO(data), response_headers=headers, resolve_relative_uris=False)
     if not parsed.get("version") and not parsed.entries:
         raise RejectedDocumentError("unreadable", "This is not an RSS or Atom feed: check its address.")
     home = url or parsed.feed.get("link") or parsed.feed.get("title", "")
     source = _text_of(parsed.feed.get("title_detail")) or host_of(home)
-    items = [_item(entry, home) | {"source": source} for entry in parsed.entries]
+    items = [_item(entry, home, base or home) | {"source": source} for entry in parsed.entries]
     return items, str(parsed.bozo_exception) if parsed.bozo else None
 
 
-def _item(entry: Any, home: str) -> dict[str, Any]:
+def _item(entry: Any, home: str, base: str) -> dict[str, Any]:
     title = _text_of(entry.get("title_detail"))
     bodies = map(_text_of, [*entry.get("content", []), entry.get("summary_detail")])
-    link = entry.get("link", "")
+    link = _link(entry, base)
     # A guid outlives a change of address, but a bare one such as "17" is unique only within its feed.
     guid = entry.get("id", "")
     name = (guid if ":" in guid else f"{home}#{guid}") if guid else link or f"{home}#{title}"
@@ -54,10 +58,20 @@ def _item(entry: Any, home: str) -> dict[str, Any]:
         "id": derive_id(name) if guid or link or title else None,
         "title": title,
         "text": max(bodies, key=len) or title,
-        "url": link if host_of(link) else None,
+        "url": link,
         "date": entry.get("published") or updated,
         "updated": updated,
     }
+
+
+def _link(entry: Any, base: str) -> str | None:
+    link = entry.get("link")
+    if not link or (entry.get("guidislink") and not host_of(link)):
+        return None
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return None
 
 
 def _text_of(detail: Any) -> str:

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
-from ..errors import HopperdError
+from ..errors import HopperdError, RejectedDocumentError
+from .items import BadRecord
 from .streams import BombError, Member, damaged, metered
 
 if sys.version_info >= (3, 14):
@@ -48,7 +49,7 @@ def find_files(paths: Iterable[str | Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def unpack(member: Member, layer: int = 0) -> Iterator[Member]:
+def unpack(member: Member, layer: int = 0) -> Iterator[Member | BadRecord]:
     """The plain files within `member`, or just itself. Each is valid until the next is asked for."""
     if layer > MAX_LAYERS:
         raise BombError(f"is packed more than {MAX_LAYERS} layers deep")
@@ -66,7 +67,12 @@ def unpack(member: Member, layer: int = 0) -> Iterator[Member]:
         return
     for name, stream in contents:
         inner = Member(name, metered(stream, member.expansion.add_unpacked), member.expansion)
-        yield from unpack(inner, layer + 1)
+        try:
+            yield from unpack(inner, layer + 1)
+        except BombError:
+            raise
+        except RejectedDocumentError as error:
+            yield BadRecord(name, error.reason, error.detail)
 
 
 def _files_under(path: Path) -> list[Path]:

@@ -11,15 +11,17 @@ from .csv_files import find_header
 from .items import Found, InputFormat, ReadOptions
 from .streams import Member, refuse_entities
 
-_BY_SUFFIX: dict[str, InputFormat] = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".rss", ".atom"), "feed"),
-    **dict.fromkeys((".sgm", ".sgml"), "ldc"),
-    ".parquet": "parquet",
-    ".warc": "warc",
+FORMATS: dict[str, InputFormat] = {
+    **dict.fromkeys(("json", "jsonl", "ndjson"), "json"),
+    **dict.fromkeys(("csv", "tsv", "tab"), "csv"),
+    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
+    **dict.fromkeys(("rss", "atom"), "feed"),
+    **dict.fromkeys(("ldc", "sgm", "sgml"), "ldc"),
+    "parquet": "parquet",
+    "warc": "warc",
+    "text": "text",
 }
+"""By file extension, or by the name that a user gives. LDC files may end in .txt, so that says nothing."""
 _BY_FIRST_TAG: dict[str, InputFormat] = {
     **dict.fromkeys(("rss", "feed", "rdf:rdf"), "feed"),
     **dict.fromkeys(("doc", "post", "headline"), "ldc"),
@@ -39,9 +41,9 @@ def read_rows(member: Member, options: ReadOptions) -> Iterator[Found]:
 
 
 def _format_of(member: Member, options: ReadOptions) -> InputFormat:
-    suffix = PurePath(_PACKED.sub("", member.name.lower())).suffix
-    if suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[suffix]
+    suffix = PurePath(_PACKED.sub("", member.name.lower())).suffix[1:]
+    if suffix in FORMATS:
+        return FORMATS[suffix]
     head = member.head()
     if head.startswith(b"PAR1"):
         return "parquet"
@@ -54,12 +56,12 @@ def _format_of(member: Member, options: ReadOptions) -> InputFormat:
     opening = head.decode(options.encoding, "replace").lstrip()
     if _JSON.match(opening):
         return "json"
-    if opening.startswith("<") or suffix == ".xml":
+    if opening.startswith("<") or suffix == "xml":
         refuse_entities(head)
         tags = re.findall(r"<([a-z][\w:]*)", opening.replace("\0", "").lower())
         if known := next((tag for tag in tags[:2] if tag in _BY_FIRST_TAG), None):
             return _BY_FIRST_TAG[known]
-        if suffix == ".xml" or opening.startswith("<?xml"):
+        if suffix == "xml" or opening.startswith("<?xml"):
             raise RejectedDocumentError(
                 "unreadable", "The XML is not RSS, Atom or an LDC document: convert it to JSON Lines."
             )

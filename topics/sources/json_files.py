@@ -10,7 +10,15 @@ from ..admission import decode_json, not_json
 from ..errors import RejectedDocumentError
 from .columns import columns_for
 from .items import BadRecord, Found, ReadOptions, Row
-from .streams import BUFFER_BYTES, MAX_RECORD_BYTES, Member, damaged, record_too_large, require_decoded
+from .streams import (
+    BUFFER_BYTES,
+    MAX_RECORD_BYTES,
+    Member,
+    damaged,
+    more_for,
+    record_too_large,
+    require_decoded,
+)
 
 _SPANS_LINES = re.compile(r'\s*(\[\s*[{\]]|\{\s*\n\s*"|\{[^\n]*[,\[{]\s*\n[ \t"])')
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
@@ -18,8 +26,11 @@ _ENVELOPE_DEPTH = 2
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
-    spans_lines = _SPANS_LINES.match(member.head().decode(options.encoding, "replace"))
-    for found in (_values if spans_lines else _lines)(member.name, member.text(options.encoding)):
+    if _SPANS_LINES.match(member.head().decode(options.encoding, "replace")):
+        values = _values(member.name, member.chunks(options.encoding))
+    else:
+        values = _lines(member.name, member.text(options.encoding))
+    for found in values:
         if isinstance(found, Row) and (records := _enclosed(found.values, options)):
             yield from (Row(f"{found.place}, record {n}", each) for n, each in enumerate(records, 1))
         else:
@@ -45,7 +56,7 @@ def _lines(name: str, text: IO[str]) -> Iterator[Found]:
             yield BadRecord(f"{name}:{number}", error.reason, error.detail, raw or None)
 
 
-def _values(name: str, text: IO[str]) -> Iterator[Found]:
+def _values(name: str, chunks: Iterator[str]) -> Iterator[Found]:
     """Each record of an array, or of a run of indented objects, without holding the rest."""
     decoder = json.JSONDecoder(strict=False)
     buffer, position, line, open_arrays = "", 0, 1, 0
@@ -58,7 +69,7 @@ def _values(name: str, text: IO[str]) -> Iterator[Found]:
             value, end = decoder.raw_decode(buffer, position)
         except (ValueError, RecursionError) as error:
             buffer, position = buffer[position:], 0
-            if len(buffer) < MAX_RECORD_BYTES and (more := text.read(max(BUFFER_BYTES, len(buffer)))):
+            if _ran_out(error) and len(buffer) < MAX_RECORD_BYTES and (more := more_for(buffer, chunks)):
                 buffer += more
                 continue
             if buffer:
@@ -74,6 +85,13 @@ def _values(name: str, text: IO[str]) -> Iterator[Found]:
         except RejectedDocumentError as error:
             yield BadRecord(f"{name}:{line}", error.reason, error.detail)
         position, line = end, line + source.count("\n")
+
+
+def _ran_out(error: Exception) -> bool:
+    """Whether more text could mend it."""
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.msg.startswith("Unterminated") or len(error.doc) - error.pos < len("-Infinity")
 
 
 def _enclosed(value: Any, options: ReadOptions, depth: int = 0) -> list[Any]:

@@ -11,10 +11,10 @@ from pathlib import PurePath
 from ..errors import RejectedDocumentError
 from .items import BadRecord, Found, Origin, Piece, ReadOptions, Row
 from .streams import (
-    BUFFER_BYTES,
     MAX_RECORD_BYTES,
     Member,
     damaged,
+    more_for,
     record_too_large,
     refuse_entities,
     require_decoded,
@@ -34,9 +34,9 @@ _DATE_IN_ID = re.compile(r"(?<!\d)((?:19|20)\d\d[01]\d[0-3]\d)(?!\d)")
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
     refuse_entities(member.head())
-    text = member.text(options.encoding)
+    chunks = member.chunks(options.encoding)
     buffer, offset, line, found_any = "", 0, 1, False
-    while more := text.read(max(BUFFER_BYTES, len(buffer))):
+    while more := more_for(buffer, chunks):
         buffer += more
         position = 0
         while (start := _OPENING.search(buffer, position)) and (end := _BOUNDARY.search(buffer, start.end())):

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from functools import cached_property
 from pathlib import Path
 
 from ..admission import derive_id, is_labelled, to_document
@@ -15,6 +15,8 @@ from .files import STDIN, find_files, unpack
 from .formats import read_rows
 from .items import BadRecord, Entry, Item, Notice, ReadOptions, Row
 from .streams import BombError, Expansion, Member, metered
+
+MAX_BAD_IN_A_ROW = 1_000
 
 _ROW_NUMBER = re.compile(r"\s*(\d{1,7})(\.0)?\s*")
 
@@ -29,7 +31,7 @@ class Reader:
         self._expansion = Expansion()
         self._told_of_row_numbers = False
 
-    @property
+    @cached_property
     def total_bytes(self) -> int | None:
         """None when a pipe is among the files."""
         on_disk = all(path != STDIN and path.is_file() for path in self.files)
@@ -43,13 +45,30 @@ class Reader:
         for path in self.files:
             yield from self.read_file(path)
 
+    def skip(self, paths: list[Path]) -> None:
+        """Count these files as read."""
+        self._finished_bytes += sum(path.stat().st_size for path in paths)
+
     def read_file(self, path: Path) -> Iterator[Item]:
         self._finished_bytes, self._expansion = self.bytes_read, Expansion()
+        bad_in_a_row = 0
+        for item in self._read_members(path):
+            yield item
+            bad_in_a_row = 0 if isinstance(item, Entry) else bad_in_a_row + isinstance(item, BadRecord)
+            if bad_in_a_row == MAX_BAD_IN_A_ROW:
+                detail = (
+                    f"{bad_in_a_row:,} records in a row are bad, so reading stopped: mend the cause above."
+                )
+                yield BadRecord(f"after {item.place}", "unreadable", detail)
+                return
+
+    def _read_members(self, path: Path) -> Iterator[Item]:
         try:
-            with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            # Not sys.stdin.buffer: Python aborts at exit if a thread is still waiting on that.
+            with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
                 stream = metered(file, self._expansion.add_packed, seekable=file.seekable())
                 for member in unpack(Member(str(path), stream, self._expansion)):
-                    yield from self._read_member(member)
+                    yield from self._read_member(member) if isinstance(member, Member) else [member]
         except OSError as error:
             detail = f"The file cannot be read ({error.strerror or error}): check it and its permissions."
             yield BadRecord(str(path), "unreadable", detail)

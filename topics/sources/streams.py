@@ -1,11 +1,13 @@
 """Bounded reading: no input can make a reader hold more than one record of a stated size."""
 
+import codecs
 import io
 import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -16,6 +18,7 @@ FREE_EXPANSION_BYTES = 32 * 2**20
 MAX_EXPANSION_RATIO = 250  # news packs to between a third and a tenth of its size
 BUFFER_BYTES = 2**16
 
+_LINE_COST_BYTES = 64  # a bomb of empty lines costs far more time than its size suggests
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -35,11 +38,11 @@ class Expansion:
     packed: int = 0
     unpacked: int = 0
 
-    def add_packed(self, size: int) -> None:
-        self.packed += size
+    def add_packed(self, data: bytes) -> None:
+        self.packed += len(data)
 
-    def add_unpacked(self, size: int) -> None:
-        self.unpacked += size
+    def add_unpacked(self, data: bytes) -> None:
+        self.unpacked += len(data) + _LINE_COST_BYTES * max(data.count(b"\n"), data.count(b"\r"))
         self.expect(0, 0)
 
     def expect(self, packed: int, unpacked: int) -> None:
@@ -49,7 +52,7 @@ class Expansion:
 
 
 class _Metered(io.RawIOBase):
-    def __init__(self, inner: Any, count: Callable[[int], None], seekable: bool) -> None:
+    def __init__(self, inner: Any, count: Callable[[bytes], None], seekable: bool) -> None:
         self._inner, self._count, self._seekable = inner, count, seekable
 
     def readinto(self, buffer: Any) -> int:
@@ -60,7 +63,7 @@ class _Metered(io.RawIOBase):
             raise
         except Exception as error:  # each decompressor has errors of its own, and parsers swallow EOFError
             raise damaged(error) from error
-        self._count(len(data))
+        self._count(data)
         buffer[: len(data)] = data
         return len(data)
 
@@ -74,7 +77,7 @@ class _Metered(io.RawIOBase):
         return int(self._inner.seek(offset, whence))
 
 
-def metered(inner: Any, count: Callable[[int], None], *, seekable: bool = False) -> io.BufferedReader:
+def metered(inner: Any, count: Callable[[bytes], None], *, seekable: bool = False) -> io.BufferedReader:
     return io.BufferedReader(_Metered(inner, count, seekable), BUFFER_BYTES)
 
 
@@ -93,6 +96,10 @@ class Member:
         """Line ends stay as they are. A byte that does not decode is left for `require_decoded` to find."""
         return io.TextIOWrapper(self.stream, encoding, errors="surrogateescape", newline="")
 
+    def chunks(self, encoding: str) -> Iterator[str]:
+        """As `text`, in pieces as they come. A read of a set size would lose what precedes a fault."""
+        return codecs.iterdecode(iter(self.stream.read1, b""), encoding, "surrogateescape")
+
     @contextmanager
     def random_access(self) -> Iterator[IO[bytes]]:
         if self.stream.seekable():
@@ -102,6 +109,11 @@ class Member:
             shutil.copyfileobj(self.stream, copy)
             copy.seek(0)
             yield copy
+
+
+def more_for(buffer: str, chunks: Iterator[str]) -> str:
+    """Enough to double a long buffer, so that searching it again and again takes linear time."""
+    return "".join(islice(chunks, 1 + len(buffer) // BUFFER_BYTES))
 
 
 def read_whole(stream: IO[bytes]) -> bytes:

@@ -1,6 +1,7 @@
 """WARC, as Common Crawl's CC-NEWS and wget write it, and Common Crawl's text-only WET."""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from warcio.archiveiterator import ArchiveIterator
@@ -13,8 +14,10 @@ from .streams import MAX_RECORD_BYTES, Member, damaged, record_too_large
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
+    # A read of a set size would lose the records that precede a fault.
+    stream = SimpleNamespace(read=member.stream.read1)
     try:
-        for number, record in enumerate(ArchiveIterator(member.stream), 1):
+        for number, record in enumerate(ArchiveIterator(stream), 1):
             if record.rec_type in ("response", "resource", "conversion"):
                 yield _read_record(record, f"{member.name}, record {number}")
     except (ArchiveLoadFailed, AttributeError) as error:  # the latter for a header that is cut short
