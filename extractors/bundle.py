@@ -71,6 +71,6 @@ def read_json(path: Path, shape: type[T]) -> T:
         raise unreadable_model(path, error) from error
 
 
-def write_json(path: Path, value: object) -> None:
+def write_json(path: Path, value: object, indent: int = 1) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value), indent=indent) + b"\n")

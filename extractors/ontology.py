@@ -2,16 +2,28 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import Struct
+import msgspec
 
 from ..topics.annotations import Mention
+from ..topics.errors import HopperdError
 
 RICH_ERE = Path(__file__).parent / "ontologies" / "rich-ere"
 ONTOLOGY_FILE = "ontology.toml"
 
+T = TypeVar("T")
 
-class Ontology(Struct, forbid_unknown_fields=True):
+
+def read_data_file(path: Path, shape: type[T]) -> T:
+    """One of the TOML files in an ontology's folder."""
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=shape)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise HopperdError(f"{path} cannot be read ({error}): see {RICH_ERE} for an example.") from error
+
+
+class Ontology(msgspec.Struct, forbid_unknown_fields=True):
     roles: dict[str, list[str]]
     """The roles that each event type takes."""
     realis: list[str] = []

@@ -6,17 +6,18 @@ An extractor NAME is a package with two modules, imported only when needed:
 - `NAME/train.py` has `train(job, folder) -> None`, which writes that folder.
 """
 
-import zipfile
 from importlib import import_module
 from typing import Protocol
 
 from ..topics.annotations import Mention, Parse
 from ..topics.errors import HopperdError
-from .bundle import Bundle, unreadable_model
+from .bundle import Bundle
 from .settings import ExtractionSettings
 
 EXTRACTORS = ("tagger", "evento", "nomevent", "newsspike", "lti1", "lti2")
 """In order of precedence: where votes differ and nothing else decides, the earlier one wins."""
+TRIGGERS_ONLY = ("lti1", "lti2")
+"""These never give arguments, so their silence on one is no vote against it."""
 
 
 class Extractor(Protocol):
@@ -38,9 +39,5 @@ def chosen_extractors(bundle: Bundle, settings: ExtractionSettings) -> list[str]
 
 
 def load_extractor(name: str, bundle: Bundle, settings: ExtractionSettings) -> Extractor:
-    module = import_module(f".{name}.extractor", __package__)
-    try:
-        extractor: Extractor = module.load(bundle, settings)
-    except (OSError, zipfile.BadZipFile) as error:
-        raise unreadable_model(bundle.folder / name, error) from error
+    extractor: Extractor = import_module(f".{name}.extractor", __package__).load(bundle, settings)
     return extractor

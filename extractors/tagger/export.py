@@ -1,0 +1,94 @@
+"""The trained network becomes two int8 ONNX graphs."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_by_fusion
+from torch import Tensor, nn
+
+from .extractor import EVENT_GRAPH, SENTENCE_GRAPH
+from .network import STATE_SIZE, Network
+
+PER_PIECE = {0: "rows", 1: "length"}
+PER_ROW = {0: "rows"}
+
+
+def export(network: Network, folder: Path, *, int8: bool = True) -> None:
+    network.eval()
+    folder.mkdir(parents=True, exist_ok=True)
+    lengths = torch.tensor([7, 5])
+    mask = (torch.arange(7) < lengths[:, None]).long()
+    # The fused attention kernel traces to a graph full of guards; the plain one does not.
+    network.sentences.encoder.set_attn_implementation("eager")
+    sentences = _trace(
+        network.sentences,
+        {"pieces": (mask, PER_PIECE), "mask": (mask.clone(), PER_PIECE)},
+        {"trigger_scores": PER_PIECE, "states": PER_PIECE},
+    )
+    events = _trace(
+        network.events,
+        {
+            "states": (torch.zeros(2, 7, STATE_SIZE), PER_PIECE),
+            "lengths": (lengths, PER_ROW),
+            "triggers": (torch.tensor([1, 2]), PER_ROW),
+            "types": (torch.tensor([0, 0]), PER_ROW),
+        },
+        {"role_scores": PER_PIECE, "realis_scores": PER_ROW},
+    )
+    config = network.sentences.encoder.config
+    fusions = FusionOptions("bert")
+    fusions.enable_embed_layer_norm = False  # fused, the embeddings would stay in float
+    sentences = optimize_by_fusion(
+        sentences, "bert", config.num_attention_heads, config.hidden_size, fusions
+    ).model
+    sentences.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))  # the fused operators
+    if int8:
+        _quantize(sentences, folder / SENTENCE_GRAPH, ["MatMul", "Gather", "Attention"])
+        _quantize(events, folder / EVENT_GRAPH, ["MatMul", "LSTM"])
+    else:
+        onnx.save(sentences, folder / SENTENCE_GRAPH)
+        onnx.save(events, folder / EVENT_GRAPH)
+
+
+def _trace(
+    module: nn.Module, inputs: dict[str, tuple[Tensor, dict[int, str]]], outputs: dict[str, dict[int, str]]
+) -> onnx.ModelProto:
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")
+        path = Path(scratch) / "graph.onnx"
+        torch.onnx.export(
+            module,
+            tuple(sample for sample, _ in inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes={name: axes for name, (_, axes) in inputs.items()} | outputs,
+            opset_version=17,
+            dynamo=False,
+        )
+        graph = onnx.load(path)
+    onnx.helper.strip_doc_string(graph)  # they hold the trainer's file paths
+    return graph
+
+
+def _quantize(graph: onnx.ModelProto, path: Path, operators: list[str]) -> None:
+    logging.disable(logging.WARNING)  # it advises, on the root logger, a step that fusion has done
+    try:
+        quantize_dynamic(
+            graph,
+            path,
+            op_types_to_quantize=operators,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            # Without VNNI, products of full-range weights saturate: 7 bits are right on every processor.
+            reduce_range=True,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        )
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,109 @@
+"""The tagger in PyTorch, for training. Its two halves are exported as two ONNX graphs."""
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel
+
+from ..labels import FIRST_NAMED
+from ..ontology import Ontology
+from .spec import TaggerSpec
+
+STATE_SIZE = 256
+MEMORY_SIZE = 160
+FARTHEST = 24
+DROPOUT = 0.1
+FORBIDDEN = -1e4
+
+
+class SentenceReader(nn.Module):
+    """The one encoder pass: trigger scores for every piece, and the states that the event reader reuses."""
+
+    membership: Tensor
+
+    def __init__(self, encoder: str, spec: TaggerSpec) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(encoder)
+        self.encoder.pooler = None
+        # Most pieces never occur in a corpus; frozen, the seen ones stay comparable with them.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        for module in self.encoder.modules():
+            if hasattr(module, "query") and hasattr(module, "dropout"):
+                module.dropout.p = 0.0  # attention dropout rules out the fused CPU kernel
+        width = self.encoder.config.hidden_size
+        scheme = spec.trigger_scheme()
+        self.register_buffer("membership", torch.from_numpy(scheme.membership))
+        self.per_label = nn.Linear(width, len(scheme))
+        self.per_type = nn.Linear(width, len(spec.types), bias=False)
+        self.project = nn.Linear(width, STATE_SIZE)
+        self.dropout = nn.Dropout(DROPOUT)
+        nn.init.constant_(self.per_label.bias[1:], -6.0)  # triggers are rare
+
+    def forward(self, pieces: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.dropout(self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state)
+        # A joint label shares the scores of its types.
+        shared = nn.functional.pad(self.per_type(hidden) @ self.membership.T, (FIRST_NAMED, 0))
+        return (self.per_label(hidden) + shared).log_softmax(-1), self.project(hidden)
+
+
+class EventReader(nn.Module):
+    """Scores every piece's role for one trigger, and its realis, at a twentieth of an encoder pass."""
+
+    role_mask: Tensor
+
+    def __init__(self, spec: TaggerSpec, ontology: Ontology) -> None:
+        super().__init__()
+        allowed = [
+            [True] * FIRST_NAMED + [role in ontology.roles[t] for role in spec.roles] for t in spec.types
+        ]
+        self.register_buffer("role_mask", torch.where(torch.tensor(allowed), 0.0, FORBIDDEN))
+        self.distance = nn.Embedding(2 * FARTHEST + 1, STATE_SIZE)
+        self.event_type = nn.Embedding(len(spec.types), STATE_SIZE)
+        nn.init.normal_(self.distance.weight, std=0.3)
+        nn.init.normal_(self.event_type.weight, std=0.3)
+        self.rightward = nn.LSTM(STATE_SIZE, MEMORY_SIZE)
+        self.leftward = nn.LSTM(STATE_SIZE, MEMORY_SIZE)
+        read_size = STATE_SIZE + 2 * MEMORY_SIZE
+        self.as_argument = nn.Linear(read_size, STATE_SIZE)
+        self.as_trigger = nn.Linear(read_size, 2 * STATE_SIZE)
+        self.role = nn.Linear(STATE_SIZE, FIRST_NAMED + len(spec.roles))
+        self.realis = nn.Sequential(
+            nn.Linear(read_size, MEMORY_SIZE), nn.ReLU(), nn.Linear(MEMORY_SIZE, max(1, len(spec.realis)))
+        )
+        self.dropout = nn.Dropout(DROPOUT)
+        nn.init.constant_(self.role.bias[1:], -4.0)  # arguments are rare
+
+    def forward(
+        self, states: Tensor, lengths: Tensor, triggers: Tensor, types: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        positions = torch.arange(states.shape[1])[None]
+        distances = (positions - triggers[:, None]).clamp(-FARTHEST, FARTHEST) + FARTHEST
+        marked = states + self.distance(distances) + self.event_type(types)[:, None]
+        # Mirroring only the real pieces keeps padding behind them in both directions.
+        mirror = torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)
+        rightward = _run(self.rightward, marked)
+        leftward = _pick(_run(self.leftward, _pick(marked, mirror)), mirror)
+        read = self.dropout(torch.cat([marked, rightward, leftward], -1))
+        trigger = _pick(read, triggers[:, None])
+        conditioning = self.as_trigger(trigger)
+        gate, shift = conditioning[..., :STATE_SIZE], conditioning[..., STATE_SIZE:]
+        pairs = torch.relu(self.as_argument(read) * 2 * gate.sigmoid() + shift)
+        roles = self.role(pairs) + self.role_mask[types][:, None]
+        return roles.log_softmax(-1), self.realis(trigger[:, 0]).log_softmax(-1)
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: str, spec: TaggerSpec, ontology: Ontology) -> None:
+        super().__init__()
+        self.sentences = SentenceReader(encoder, spec)
+        self.events = EventReader(spec, ontology)
+
+
+def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+    outputs: Tensor = lstm(inputs.transpose(0, 1))[0]
+    return outputs.transpose(0, 1)
+
+
+def _pick(rows: Tensor, positions: Tensor) -> Tensor:
+    """`rows[i, positions[i, j]]` for every i and j."""
+    flat = positions + torch.arange(rows.shape[0])[:, None] * rows.shape[1]
+    return nn.functional.embedding(flat, rows.flatten(0, 1))
