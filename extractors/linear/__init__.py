@@ -1,0 +1,1 @@
+"""What the feature-based models share: features, weight tables, chain decoding and trainers."""
