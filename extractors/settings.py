@@ -1,9 +1,11 @@
 """The settings that decide what is extracted. The daemon, the command line and the API share them."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+from .runs import RUNS
 
 VotePolicy = Literal["weighted", "union", "majority"]
 
@@ -11,6 +13,8 @@ VotePolicy = Literal["weighted", "union", "majority"]
 class ExtractionSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    run: str | None = None
+    """One of the papers' runs, which fills in the settings that are not given."""
     models: Path | None = None
     """A bundle made by `hopperd train`. None is the shipped one."""
     extractors: list[str] | None = Field(default=None, min_length=1)
@@ -28,3 +32,13 @@ class ExtractionSettings(BaseModel):
     evento_mode: Literal["balanced", "precision", "recall"] = "balanced"
     nomevent_mode: Literal["all", "nominal"] = "all"
     lti2_mode: Literal["precision", "recall"] = "recall"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_run(cls, given: Any) -> Any:
+        run = given.get("run") if isinstance(given, dict) else None
+        if not isinstance(run, str):
+            return given
+        if run not in RUNS:
+            raise ValueError(f"there is no run {run!r}: choose from {', '.join(RUNS)}")
+        return RUNS[run] | given

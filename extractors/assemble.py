@@ -1,0 +1,130 @@
+"""The extractors' votes on one document become its `events` and `hoppers` records."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ..topics.annotations import Filler, Mention, Parse
+from ..topics.errors import HopperdError
+from ..topics.records import (
+    SCHEMA,
+    Argument,
+    Document,
+    Event,
+    EventsRecord,
+    Hopper,
+    HopperMention,
+    HoppersRecord,
+)
+from .bundle import Bundle
+from .hoppers.model import HopperModel
+from .linear.syntax import noun_phrase
+from .runs import TAC_2016, TAC_2016_TYPES
+from .settings import ExtractionSettings
+from .vote.policies import Vote
+
+CONFIDENCE_DIGITS = 3
+
+
+class Assembler:
+    """Pure: the same votes give the same records, in whatever order they came."""
+
+    def __init__(self, bundle: Bundle, settings: ExtractionSettings) -> None:
+        self._version = bundle.manifest.version
+        self._types = _chosen_types(bundle, settings)
+        self._min_confidence = settings.min_confidence
+        self._vote = Vote(bundle.folder, settings.vote)
+        self._hoppers = HopperModel(bundle.folder)
+
+    def assemble(
+        self,
+        document: Document,
+        parse: Parse,
+        votes: Mapping[str, Sequence[Mention]],
+        missing: Sequence[str] = (),
+    ) -> tuple[EventsRecord, HoppersRecord]:
+        """`votes` has an entry for each extractor that answered, and `missing` names the others."""
+        elected = [
+            choice
+            for choice in self._vote.decide(votes)
+            if choice.mention.type in self._types
+            and choice.mention.confidence >= self._min_confidence
+            and parse.tokens_in(choice.mention.trigger)
+        ]
+        hoppers = self._hoppers.cluster(parse, [choice.mention for choice in elected])
+        events = [
+            Event(
+                id=f"e{number}",
+                trigger=choice.mention.trigger,
+                text=document.text[slice(*choice.mention.trigger)],
+                type=choice.mention.type,
+                realis=choice.mention.realis,
+                hopper=f"h{hopper + 1}",
+                confidence=round(choice.mention.confidence, CONFIDENCE_DIGITS),
+                votes=choice.voters,
+                arguments=[
+                    _argument(document.text, parse, filler)
+                    for filler in sorted(choice.mention.arguments, key=lambda filler: filler.span)
+                ],
+            )
+            for number, (choice, hopper) in enumerate(zip(elected, hoppers, strict=True), 1)
+        ]
+        shared = document.own_fields() | {
+            "schema": SCHEMA,
+            "complete": not missing,
+            "missing": sorted(missing),
+            "models": self._version,
+        }
+        return (
+            EventsRecord(**shared, text=document.text, events=events),
+            HoppersRecord(**shared, hoppers=_hoppers(events)),
+        )
+
+
+def _chosen_types(bundle: Bundle, settings: ExtractionSettings) -> set[str]:
+    known = {name.lower(): name for name in bundle.ontology.types}
+    wanted = [
+        name
+        for given in settings.types or known
+        for name in (TAC_2016_TYPES if given.lower() == TAC_2016 else (given,))
+    ]
+    for name in wanted:
+        if name.lower() not in known:
+            raise HopperdError(f"The models know no type {name!r}: choose from {', '.join(known.values())}.")
+    return {known[name.lower()] for name in wanted}
+
+
+def _argument(text: str, parse: Parse, filler: Filler) -> Argument:
+    start, end = filler.span
+    tokens = parse.tokens_in(filler.span)
+    phrase_start = parse.starts[noun_phrase(parse, tokens)[0]] if tokens else start
+    return Argument(
+        role=filler.role, span=filler.span, text=text[start:end], phrase=text[min(start, phrase_start) : end]
+    )
+
+
+def _hoppers(events: list[Event]) -> list[Hopper]:
+    members: dict[str, list[Event]] = {}
+    for event in events:
+        members.setdefault(event.hopper, []).append(event)
+    return [
+        Hopper(
+            id=hopper,
+            type=mentions[0].type,
+            realis=Counter(event.realis for event in mentions).most_common(1)[0][0],
+            mentions=[
+                HopperMention(id=event.id, trigger=event.trigger, text=event.text) for event in mentions
+            ],
+            arguments=_merged_arguments(mentions),
+        )
+        for hopper, mentions in members.items()
+    ]
+
+
+def _merged_arguments(mentions: list[Event]) -> list[Argument]:
+    """One for each role and wording, under its fullest phrase."""
+    merged: dict[tuple[str, str], Argument] = {}
+    for argument in (argument for event in mentions for argument in event.arguments):
+        key = argument.role, argument.text.casefold()
+        if key not in merged or len(argument.phrase) > len(merged[key].phrase):
+            merged[key] = argument
+    return list(merged.values())

@@ -1,0 +1,1 @@
+"""Event coreference within a document: the CMU slides' latent antecedent tree."""

@@ -1,0 +1,1 @@
+"""The extractors' mentions are aligned, and a policy decides which of them stand."""

@@ -1,0 +1,88 @@
+"""The voting policies: the learned `weighted`, and the UW paper's `union` and `majority`."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...topics.annotations import Filler, Mention
+from ..bundle import read_json
+from ..registry import TRIGGERS_ONLY
+from ..settings import VotePolicy
+from .align import Proposal, align, overlap
+from .weighing import FOLDER, WEIGHTS, Weighing, panel_name
+
+MAJORITY = 2
+
+
+@dataclass(frozen=True)
+class Elected:
+    mention: Mention
+    voters: list[str]
+
+
+class Vote:
+    def __init__(self, bundle_folder: Path, policy: VotePolicy) -> None:
+        self._policy = policy
+        self._weighings = (
+            read_json(bundle_folder / FOLDER / WEIGHTS, dict[str, Weighing]) if policy == "weighted" else {}
+        )
+
+    def decide(self, votes: Mapping[str, Sequence[Mention]]) -> list[Elected]:
+        """The mentions that stand, in text order. `votes` has an entry for each extractor that answered."""
+        proposals = align(votes)
+        if self._policy == "majority":
+            elected = [_by_majority(proposal, list(votes)) for proposal in proposals]
+        elif weighing := self._weighings.get(panel_name(list(votes))):
+            elected = [_by_weight(proposal, weighing) for proposal in proposals]
+        else:  # also a lone extractor, whose word is all there is to weigh
+            elected = [_by_union(proposal) for proposal in proposals]
+        return [
+            Elected(mention, list(proposal.votes))
+            for proposal, mention in zip(proposals, elected, strict=True)
+            if mention
+        ]
+
+
+def _by_weight(proposal: Proposal, weighing: Weighing) -> Mention | None:
+    probability = weighing.probability(proposal)
+    if probability <= weighing.threshold:
+        return None
+    # Two types share a trigger only where some extractor gave it both.
+    for rival in proposal.rivals:
+        if rival.votes.keys().isdisjoint(proposal.votes) and weighing.probability(rival) > probability:
+            return None
+    return replace(proposal.lead, confidence=probability)
+
+
+def _by_union(proposal: Proposal) -> Mention:
+    """Where overlapping arguments differ in extent or role, Evento's stands, as in the paper."""
+    arguments: list[Filler] = []
+    for name in sorted(proposal.votes, key=lambda name: name != "evento"):
+        arguments += [
+            filler
+            for filler in proposal.votes[name].arguments
+            if not any(overlap(filler.span, kept.span) for kept in arguments)
+        ]
+    confidence = max(mention.confidence for mention in proposal.votes.values())
+    return replace(proposal.lead, arguments=arguments, confidence=confidence)
+
+
+def _by_majority(proposal: Proposal, panel: list[str]) -> Mention | None:
+    if len(proposal.votes) < min(MAJORITY, len(panel)):
+        return None
+    mentions = list(proposal.votes.values())
+    needed = min(MAJORITY, sum(name not in TRIGGERS_ONLY for name in panel))
+    arguments: list[Filler] = []
+    for filler in (filler for mention in mentions for filler in mention.arguments):
+        backers = sum(
+            any(other.role == filler.role and overlap(other.span, filler.span) for other in mention.arguments)
+            for mention in mentions
+        )
+        if backers >= needed and not any(overlap(filler.span, kept.span) for kept in arguments):
+            arguments.append(filler)
+    [(realis, _)] = Counter(mention.realis for mention in mentions).most_common(1)
+    confidence = sum(mention.confidence for mention in mentions) / len(mentions)
+    return replace(proposal.lead, realis=realis, arguments=arguments, confidence=confidence)
