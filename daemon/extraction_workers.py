@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from functools import cache, partial
+from functools import lru_cache, partial
 from queue import Queue
 
 from ..extractors.pipeline import Pipeline
@@ -88,7 +88,7 @@ def _start_worker() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-@cache
+@lru_cache(maxsize=1)
 def _pipeline(settings_json: str) -> Pipeline:
     return Pipeline(ExtractionSettings.model_validate_json(settings_json))
 

@@ -84,7 +84,7 @@ def test_odd_warc_records_do_not_disturb_the_good_ones(read, page, compressed):
         ("", "", b""),
         ("200 OK", "image/png", b"\x89PNG"),
         ("404 Not Found", "text/html", good),
-        ("200 OK", "text/html; charset=utf-8", good.replace(b"Monday", b"Monday\xff")),
+        ("200 OK", "text/html", good.replace(b"Monday", b"Monday\xff")),
         ("200 OK", "text/html; charset=windows-1252", good.decode().encode("cp1252")),
     ]
     found = read("news.warc.gz", warc(responses, compressed))
@@ -104,9 +104,11 @@ def test_a_warc_that_is_cut_short_gives_no_half_article(read, page, compressed):
 RSS = """<?xml version="1.0"?>
 <rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel>
 <title>Ansel Courier</title><link>https://news.example/</link>
-<item><title>Marsh &amp; Sons fined</title><link>https://news.example/fine</link><guid isPermaLink="false">1</guid>
+<item><title>Marsh &amp; Sons fined</title><link>https://news.example/fine</link>
+<guid isPermaLink="false">1</guid>
 <pubDate>Wed, 25 Mar 2026 10:30:00 GMT</pubDate><description>Teaser.</description>
-<content:encoded><![CDATA[<p>A court <b>fined</b> the firm.</p><script>x()</script><p>It will&nbsp;appeal.</p>]]>
+<content:encoded><![CDATA[<p>A court <b>fined</b> the firm.</p>
+<script>x()</script><p>It will&nbsp;appeal.</p>]]>
 </content:encoded></item>
 <item><title>Mayor quits</title></item>
 </channel></rss>"""
@@ -184,7 +186,8 @@ Police arrested ten.
 def test_newswire_with_and_without_paragraph_tags(read):
     first, second = read("ans_eng_202603", NEWSWIRE).documents
     assert first.text == (
-        "Marsh & Sons\nfined\n\nA court fined Zoë 🚨 Marsh & Sons on\nMonday.\n\nR&D chief Ivo Brandt resigned."
+        "Marsh & Sons\nfined\n\nA court fined Zoë 🚨 Marsh & Sons on\nMonday."
+        "\n\nR&D chief Ivo Brandt resigned."
     )
     assert (first.id, first.date, first.title) == (
         "ANS_ENG_20260325.0001",

@@ -140,6 +140,8 @@ class Web:
         except TimeoutError as error:
             detail = f"no whole answer in {self._settings.timeout_seconds:g} s"
             raise FetchError("timeout", detail, passing=True) from error
+        except aiohttp.InvalidURL as error:
+            raise FetchError("bad_address", "the address is malformed") from error
         except aiohttp.ClientError as error:
             # Some of these errors quote the whole address, which may hold a key.
             detail = str(error) if isinstance(error, OSError) else type(error).__name__

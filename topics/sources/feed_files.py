@@ -66,7 +66,7 @@ def _item(entry: Any, home: str, base: str) -> dict[str, Any]:
 
 def _link(entry: Any, base: str) -> str | None:
     link = entry.get("link")
-    if not link or (entry.get("guidislink") and not host_of(link)):
+    if not link or (link == entry.get("id") and not host_of(link)):  # a bare guid, taken for a link
         return None
     try:
         return urljoin(base, link)

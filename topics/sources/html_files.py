@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import trafilatura
 from lxml.html import HtmlElement
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from ..dates import UnreadDateError, read_date
 from ..errors import RejectedDocumentError
@@ -37,7 +37,9 @@ def read_page(
     page: bytes, *, url: str | None = None, content_type: str | None = None, encoding: str = "utf-8"
 ) -> dict[str, Any]:
     """A raw document. `encoding` is for a page that declares none."""
-    _, markup = html_to_unicode(content_type, page, default_encoding=encoding)
+    # Left to guess, it would take one stray byte for proof that a page is not UTF-8.
+    declared = http_content_type_encoding(content_type) or html_body_declared_encoding(page)
+    _, markup = html_to_unicode(f"text/html; charset={declared or encoding.removesuffix('-sig')}", page)
     tree = trafilatura.load_html(markup)
     if tree is None:
         tree = trafilatura.load_html(f"<html><body>{markup}</body></html>")

@@ -1,0 +1,156 @@
+"""`hopperd extract`, with the shipped models."""
+
+import csv
+import io
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from harness import HOPPERD, NEWS
+from hopperd.daemon import extraction_workers
+from hopperd.daemon.cli import app
+from hopperd.extractors.pipeline import Pipeline
+from hopperd.topics.errors import HopperdError
+from typer.testing import CliRunner
+
+ARREST = "Police arrested two men in Port Ansel on Monday."
+
+
+@pytest.fixture
+def extract(tmp_path, monkeypatch):
+    """Runs the command in this process, which loads the models only when the settings change."""
+    monkeypatch.chdir(tmp_path)
+
+    def extract(content, *options, name="news.jsonl"):
+        if not isinstance(content, str):
+            content = "".join(json.dumps(document) + "\n" for document in content)
+        (tmp_path / name).write_text(content, newline="")
+        return CliRunner().invoke(app, ["extract", name, *options], catch_exceptions=False)
+
+    return extract
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.split("\n") if line]
+
+
+def test_spans_slice_out_their_text_whatever_precedes_them(extract):
+    openings = [
+        "",
+        "🚨🇬🇧👩‍👩‍👧 ",
+        "Cafe\u0301 Zoe\u0308 is shut. ",
+        "It is  late.  ",
+        "News\r\n\r\nIt rained.\r\n",
+    ]
+    texts = [opening + ARREST for opening in openings]
+    for text, record in zip(texts, records(extract({"text": text} for text in texts)), strict=True):
+        assert record["text"] == text
+        (arrest,) = (event for event in record["events"] if event["type"] == "Justice.Arrest-Jail")
+        assert text[slice(*arrest["trigger"])] == arrest["text"] == "arrested"
+        assert arrest["arguments"]
+        assert all(text[slice(*each["span"])] == each["text"] for each in arrest["arguments"])
+
+
+def test_a_repeated_title_gives_its_event_once(extract):
+    (record,) = records(extract([{"title": ARREST[:-1], "text": f"{ARREST}\nIt was a quiet day."}]))
+    assert [event["text"] for event in record["events"]].count("arrested") == 1
+
+
+def test_rejected_documents_are_reported_and_give_no_result(extract):
+    result = extract([{"text": "Die Polizei sucht die Täter."}, {"text": "a " * 100_001}, {"text": ARREST}])
+    assert (result.exit_code, [record["text"] for record in records(result)]) == (1, [ARREST])
+    assert "news.jsonl:1: The text is not English" in result.stderr
+    assert "2 bad records (1 not_english, 1 too_large)" in result.stderr
+
+
+def test_a_document_that_breaks_an_extractor_costs_only_itself(extract, monkeypatch):
+    process = Pipeline.process
+    monkeypatch.setattr(
+        Pipeline, "process", lambda self, each: 1 / 0 if each.id == "a" else process(self, each)
+    )
+    result = extract([{"id": id, "text": ARREST} for id in "ab"])
+    assert (result.exit_code, [record["id"] for record in records(result)]) == (1, ["b"])
+
+
+VERSIONS = [
+    {"id": "raid", "updated": f"2026-03-25T{hour}:00Z", "text": f"Police arrested {count} men."}
+    for count, hour in (("three", 10), ("seven", 12), ("five", 11))
+]
+
+
+def test_an_older_version_never_follows_a_newer_one(extract):
+    assert [record["text"] for record in records(extract(VERSIONS))] == [
+        each["text"] for each in VERSIONS[:2]
+    ]
+
+
+def test_csv_has_only_the_newest_version(extract):
+    rows = csv.DictReader(io.StringIO(extract(VERSIONS, "--format", "csv").stdout))
+    assert [row["context"] for row in rows] == ["Police arrested seven men."]
+
+
+def test_hoppers(extract):
+    (record,) = records(extract([{"text": ARREST}], "--topic", "hoppers"))
+    assert [hopper["mentions"][0]["text"] for hopper in record["hoppers"]] == ["arrested"]
+
+
+NEWSWIRE = "".join(
+    f'<DOC id="{id}">\n<TEXT>\n<P>\nMarsh &amp; Sons is shut. {ARREST}\n</P>\n</TEXT>\n</DOC>\n'
+    for id in "AB"
+)
+
+
+def test_tac_offsets_count_in_the_original_file(extract, tmp_path):
+    tbf = extract(NEWSWIRE, "--format", "tbf", name="news.sgm").stdout
+    start = NEWSWIRE.rindex("arrested")
+    assert f"\t{start},{start + 8}\tarrested\tJustice_Arrest-Jail" in tbf.partition("#BeginOfDocument B")[2]
+    extract(NEWSWIRE, "--format", "eal", "--out", "eal", name="news.sgm")
+    start = NEWSWIRE.rindex("two men")
+    assert f"\tPerson\ttwo men\t{start}-{start + 6}\t" in (tmp_path / "eal/arguments/B").read_text()
+
+
+def test_workers_give_the_same_results_in_the_same_order(extract, monkeypatch):
+    alone = extract(NEWS, "--workers", "1").stdout
+    monkeypatch.setattr(extraction_workers, "LARGE_INPUT_BYTES", 0)
+    monkeypatch.setattr(Pipeline, "process", None)  # only a fresh process can do the work now
+    assert extract(NEWS, "--workers", "2").stdout == alone
+    assert len(alone.splitlines()) == len(NEWS)
+
+
+def test_flags_override_a_run_and_filter_the_events(extract):
+    options = "--run", "washington-argument-3", "--extractor", "lti1", "--types", "Life.Die,Life.Injure"
+    (record,) = records(extract([{"text": f"{ARREST} Three people died."}], *options))
+    assert [(event["text"], event["votes"]) for event in record["events"]] == [("died", ["lti1"])]
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--models", "nowhere"], "nowhere"),
+        (["--extractor", "oracle"], "oracle"),
+        (["--run", "first"], "washington"),
+        (["--types", "Life.Dye"], "Life.Dye"),
+        (["--format", "eal"], "--out"),
+        (["--field", "story"], "FIELD=COLUMN"),
+        (["--encoding", "klingon"], "klingon"),
+    ],
+)
+def test_bad_options_are_named(extract, options, named):
+    with pytest.raises(HopperdError, match=named):
+        extract([{"text": ARREST}], *options)
+
+
+def test_a_terminal_gets_readable_text_while_the_pipe_is_still_open(tmp_path):
+    screen, terminal = pty.openpty()
+    command = [HOPPERD, "extract", "-", "--extractor", "lti1"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=terminal, cwd=tmp_path) as process:
+        os.close(terminal)
+        process.stdin.write(json.dumps({"id": "a1", "text": ARREST}).encode() + b"\n")
+        process.stdin.flush()
+        with os.fdopen(screen) as lines:
+            heading, event = lines.readline(), lines.readline()
+    assert heading.strip() == f"{ARREST} (a1)"
+    assert event.split()[:3] == ["Justice.Arrest-Jail", "Actual", "arrested"]
+    assert process.returncode == 0
