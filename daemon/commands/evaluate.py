@@ -11,7 +11,7 @@ from ...topics.errors import HopperdError
 
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="A labelled corpus, or a TBF file.")],
-    predicted: Annotated[Path, typer.Argument(help="`events` records, a TBF file, or an EAL folder.")],
+    predicted: Annotated[Path, typer.Argument(help="`events` records, TBF, or an EAL folder; - is stdin.")],
 ) -> None:
     """Score predicted events against gold ones: tables on a terminal, JSON in a pipe."""
     from rich.console import Console

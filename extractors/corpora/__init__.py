@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...topics.errors import HopperdError
 from ..labelled import Labelled
-from ..textfiles import numbered_lines
+from ..textfiles import Lines
 from .oneie import is_oneie, read_oneie
 from .records import read_records
 from .rich_ere import is_rich_ere, read_rich_ere
@@ -16,13 +16,13 @@ JSON_LINES = (".jsonl", ".ndjson", ".json")
 def read_labelled(path: Path) -> Iterator[Labelled]:
     """The documents of one file, whose content tells its format, or of all such files under a folder."""
     for file in _labelled_files(path) if path.is_dir() else [path]:
-        _, first_line = next(numbered_lines(file), (0, ""))
-        if first_line.lstrip().startswith("<"):
-            yield read_rich_ere(file)
-        elif is_oneie(first_line):
-            yield from read_oneie(file)
-        else:
-            yield from read_records(file)
+        yield from read_labelled_lines(Lines(file))
+
+
+def read_labelled_lines(lines: Lines) -> Iterator[Labelled]:
+    if lines.first.startswith("<"):
+        return iter([read_rich_ere(lines.path)])
+    return read_oneie(lines) if is_oneie(lines) else read_records(lines)
 
 
 def _labelled_files(folder: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """What every reader makes sure of."""
 
 from ..labelled import Labelled
+from ..tac import canonical
 
 REALIS = {"actual": "Actual", "generic": "Generic", "general": "Generic", "other": "Other"}
 
@@ -8,7 +9,7 @@ REALIS = {"actual": "Actual", "generic": "Generic", "general": "Generic", "other
 def standard_realis(value: str | None) -> str | None:
     """Rich ERE's values in any case, and CASIE's `General`. Another ontology's values stay as they are."""
     value = (value or "").strip()
-    return REALIS.get(value.lower(), value) or None
+    return REALIS.get(canonical(value), value) or None
 
 
 def checked(document: Labelled) -> Labelled:

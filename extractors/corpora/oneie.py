@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +11,7 @@ from msgspec import Struct
 from ...topics.annotations import Filler, Mention
 from ...topics.records import Span
 from ..labelled import Entity, Labelled
-from ..textfiles import blaming, numbered_lines
+from ..textfiles import Lines, blaming
 from .checks import checked
 
 ACE_MENTION = re.compile(r"(.*-EV\d+)-\d+")
@@ -51,16 +50,16 @@ class _Window(Struct):
     entity_mentions: list[_Entity] = []
 
 
-def is_oneie(line: str) -> bool:
-    return re.search(r'(?<!\\)"event_mentions"\s*:', line) is not None
+def is_oneie(lines: Lines) -> bool:
+    return re.search(r'(?<!\\)"event_mentions"\s*:', lines.first) is not None
 
 
-def read_oneie(path: Path) -> Iterator[Labelled]:
+def read_oneie(lines: Lines) -> Iterator[Labelled]:
     """The windows of one `doc_id` become the paragraphs of one document."""
     documents: defaultdict[str, list[Labelled]] = defaultdict(list)
     decoder = msgspec.json.Decoder(_Window, strict=False)
-    for number, line in numbered_lines(path):
-        with blaming(path, number, REMEDY):
+    for number, line in lines:
+        with blaming(lines.path, number, REMEDY):
             window = checked(_read_window(decoder.decode(line)))
         if window.text:
             documents[window.id].append(window)

@@ -1,7 +1,6 @@
 """Corpus records, and `events` records, which have the same shape."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -9,7 +8,7 @@ from msgspec import Struct
 from ...topics.annotations import Filler, Mention
 from ...topics.records import SCHEMA, Span
 from ..labelled import Entity, Labelled
-from ..textfiles import blaming, numbered_lines
+from ..textfiles import Lines, blaming
 from .checks import checked, standard_realis
 
 REMEDY = "Give each document one line of JSON, as in docs/corpora.md"
@@ -40,16 +39,16 @@ class _Record(Struct):
     entities: list[Entity] | None = None
 
 
-def read_records(path: Path) -> Iterator[Labelled]:
+def read_records(lines: Lines) -> Iterator[Labelled]:
     decoder = msgspec.json.Decoder(_Record, strict=False)
-    for number, line in numbered_lines(path):
-        with blaming(path, number, REMEDY):
+    for number, line in lines:
+        with blaming(lines.path, number, REMEDY):
             record = decoder.decode(line)
             if record.schema > SCHEMA:
                 raise ValueError(f"schema {record.schema} is from a later release, so upgrade hopperd")
             document = checked(
                 Labelled(
-                    id=f"{path.name}:{number}" if record.id is None else str(record.id),
+                    id=f"{lines.path.name}:{number}" if record.id is None else str(record.id),
                     text=record.text,
                     events=[_mention(event) for event in record.events],
                     sentences=record.sentences,

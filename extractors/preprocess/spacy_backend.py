@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 PACKAGE = "spacy-model-en_core_web_sm"
 VERSION = "3.8.0"
-BLOCKS_PER_BATCH = 16
+BATCH_CHARACTERS = 6000
 MAX_NEW_STRINGS = 50_000
 SENTENCE_ENDINGS = tuple(".!?…:;\"')]-–—|")
 
@@ -40,8 +40,11 @@ class SpacyBackend:
             del self._nlp
             gc.collect()
             self._load()
-        for doc in self._nlp.pipe(map(self._tokenise, blocks), batch_size=BLOCKS_PER_BATCH):
-            yield [_sentence(span) for span in doc.sents]
+        from spacy.training.batchers import minibatch_by_words  # counts by len(), so here in characters
+
+        for batch in minibatch_by_words(blocks, size=BATCH_CHARACTERS):
+            for doc in self._nlp.pipe(map(self._tokenise, batch), batch_size=len(batch)):
+                yield [_sentence(span) for span in doc.sents]
 
     def _load(self) -> None:
         self._nlp: Language = _load_pipeline(self._folder)

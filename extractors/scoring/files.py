@@ -6,18 +6,21 @@ from typing import Any
 import msgspec
 
 from ...topics.errors import HopperdError
-from ..corpora import read_labelled
+from ..corpora import read_labelled, read_labelled_lines
 from ..labelled import Labelled
 from ..tac.eal import is_eal, read_eal
 from ..tac.tbf import is_tbf, read_tbf
+from ..textfiles import Lines
 from . import Scores, score
 
 
 def score_files(gold: Path, predicted: Path) -> Scores:
-    scores = score(_read(gold), _read(predicted))
+    wanted, _ = _read(gold)
+    found, holds_arguments = _read(predicted)
+    scores = score(wanted, found)
     if scores.unanswered == scores.documents:
         raise HopperdError(f"No document of {gold} is in {predicted}: check that the two share their ids.")
-    if is_tbf(predicted):
+    if not holds_arguments:
         scores.arguments = scores.eal = None
     return scores
 
@@ -26,11 +29,16 @@ def as_json(scores: object) -> bytes:
     return msgspec.json.encode(_rounded(msgspec.to_builtins(scores)))
 
 
-def _read(path: Path) -> list[Labelled]:
-    reader = read_eal if is_eal(path) else read_tbf if is_tbf(path) else read_labelled
-    if documents := list(reader(path)):
-        return documents
-    raise HopperdError(f"{path} holds no documents: check the path.")
+def _read(path: Path) -> tuple[list[Labelled], bool]:
+    """The documents, and whether their format has a place for arguments."""
+    lines = None if path.is_dir() else Lines(path)
+    if lines is None:
+        documents = list(read_eal(path) if is_eal(path) else read_labelled(path))
+    else:
+        documents = list(read_tbf(lines) if is_tbf(lines) else read_labelled_lines(lines))
+    if not documents:
+        raise HopperdError(f"{path} holds no documents: check the path.")
+    return documents, lines is None or not is_tbf(lines)
 
 
 def _rounded(value: Any) -> Any:

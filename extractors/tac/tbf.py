@@ -9,7 +9,7 @@ from ...topics.annotations import Mention
 from ...topics.errors import HopperdError
 from ...topics.records import EventsRecord, Span
 from ..labelled import Labelled
-from ..textfiles import blaming, numbered_lines
+from ..textfiles import Lines, blaming
 from . import Locate, canonical, cell, same_span
 
 BEGIN = "#BeginOfDocument"
@@ -44,17 +44,18 @@ def format_tbf(record: EventsRecord, locate: Locate = same_span) -> str:
     return "\n".join([*lines, END, ""])
 
 
-def is_tbf(path: Path) -> bool:
+def is_tbf(lines: Lines) -> bool:
     """TBF opens with a document's marker or a comment, and no other format with a `#`."""
-    return not path.is_dir() and next(numbered_lines(path), (0, ""))[1].lstrip().startswith("#")
+    return lines.first.startswith("#")
 
 
-def read_tbf(path: Path) -> Iterator[Labelled]:
+def read_tbf(lines: Lines) -> Iterator[Labelled]:
     """The documents have no text, and their events no arguments."""
+    path = lines.path
     document: str | None = None
     mentions: dict[str, Mention] = {}
     links: list[tuple[int, str]] = []
-    for number, line in numbered_lines(path):
+    for number, line in lines:
         line = line.strip()
         with blaming(path, number, REMEDY):
             if line.startswith(BEGIN):

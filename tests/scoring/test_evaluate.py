@@ -19,8 +19,8 @@ def gold(tmp_path, record):
     return path
 
 
-def evaluate(*paths):
-    result = CliRunner().invoke(app, ["evaluate", *map(str, paths)], catch_exceptions=False)
+def evaluate(*paths, stdin=None):
+    result = CliRunner().invoke(app, ["evaluate", *map(str, paths)], input=stdin, catch_exceptions=False)
     return json.loads(result.stdout)
 
 
@@ -29,6 +29,10 @@ def test_events_records_are_scored_as_json_in_a_pipe(gold, record, tmp_path):
     (tmp_path / "out.jsonl").write_bytes(msgspec.json.encode(record))
     typed = evaluate(gold, tmp_path / "out.jsonl")["typed_triggers"]
     assert (typed["precision"], typed["recall"], typed["f1"]) == (100, 66.67, 80)
+
+
+def test_predictions_can_come_through_a_pipe(gold):
+    assert evaluate(gold, "-", stdin=gold.read_bytes())["arguments"]["f1"] == 100
 
 
 def test_tbf_is_scored_without_arguments(gold, record, tmp_path):

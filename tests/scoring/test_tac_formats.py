@@ -1,6 +1,7 @@
 import pytest
 from hopperd.extractors.tac.eal import read_eal, write_eal
 from hopperd.extractors.tac.tbf import format_tbf, read_tbf
+from hopperd.extractors.textfiles import Lines
 from hopperd.topics.errors import HopperdError
 
 MENTION = "s\td\tE1\t0,4\tshot\tConflict_Attack\tActual"
@@ -53,7 +54,7 @@ def test_tbf_is_read_as_others_write_it(tmp_path):
         "s\td\tE1\t0,4;10,13\tlaid off\tA_B\tNOT_ANNOTATED\t0.9",
     ]
     (tmp_path / "x").write_bytes("\r\n".join([*lines, "@After\tR1\tE1,E1", "#EndOfDocument"]).encode())
-    [[mention]] = [document.events for document in read_tbf(tmp_path / "x")]
+    [[mention]] = [document.events for document in read_tbf(Lines(tmp_path / "x"))]
     assert (mention.pieces, mention.type, mention.realis) == ([(0, 4), (10, 13)], "A.B", None)
 
 
@@ -70,7 +71,7 @@ def test_tbf_is_read_as_others_write_it(tmp_path):
 def test_a_fault_in_tbf_names_its_place(tmp_path, body, message):
     (tmp_path / "x").write_text(f"#BeginOfDocument d\n{body}\n")
     with pytest.raises(HopperdError, match=message):
-        list(read_tbf(tmp_path / "x"))
+        list(read_tbf(Lines(tmp_path / "x")))
 
 
 @pytest.mark.parametrize(
