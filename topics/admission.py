@@ -96,8 +96,9 @@ def require_english(document: Document) -> None:
 
 
 def derive_id(url_or_text: str) -> str:
-    """Stored results are keyed by this, so it must never change."""
-    return hashlib.sha256(url_or_text.encode(errors="replace")).hexdigest()[:20]
+    """The same however the text was saved. Stored results are keyed by this, so it must never change."""
+    canonical = " ".join(unicodedata.normalize("NFKC", url_or_text).split())
+    return hashlib.sha256(canonical.encode(errors="replace")).hexdigest()[:20]
 
 
 def is_labelled(record: Mapping[str, Any]) -> bool:

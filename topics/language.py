@@ -1,10 +1,13 @@
 """Tells English from other languages. English models find events in any text: "die" is German for "the"."""
 
 import re
-from collections.abc import Container
 from functools import cache
+from typing import TYPE_CHECKING
 
 import pycld2
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
 
 _SHORT = 300
 """Up to this many characters, a few foreign names can outweigh the English around them."""
@@ -36,7 +39,7 @@ def _is_english_around_names(text: str) -> bool:
 
 
 @cache
-def _english_words() -> Container[str]:
+def _english_words() -> "SpellChecker":
     from spellchecker import SpellChecker
 
     return SpellChecker(language="en")

@@ -29,7 +29,11 @@ def test_a_missing_id_comes_from_the_url_or_else_the_text():
 
 
 def test_derived_ids_never_change():
-    assert admission.derive_id("abc") == "ba7816bf8f01cfea414140de5dae2223"[:20]
+    assert admission.derive_id("abc") == "ba7816bf8f01cfea4141"
+
+
+def test_a_derived_id_does_not_depend_on_how_the_text_was_saved():
+    assert admit({"text": f"Zoë.\n{TEXT}"}).id == admit({"text": f"Zoe\u0308. \r\n{TEXT}\r\n"}).id
 
 
 @pytest.mark.parametrize("id", [17, 17.0, "17"])

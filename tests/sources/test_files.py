@@ -16,6 +16,8 @@ from hopperd.topics.errors import HopperdError
 from hopperd.topics.sources import Reader
 from hopperd.topics.sources.files import zstd
 from hopperd.topics.sources.streams import MAX_RECORD_BYTES
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from pyarrow import parquet
 
 TEXTS = [f"Police arrested {n} men in Port Ansel." for n in range(3)]
@@ -58,6 +60,13 @@ PACKED = {
     "a.tgz": gzip.compress(tarred({f"./{n}.txt": text.encode() for n, text in enumerate(TEXTS)})),
     "nested.tar": tarred({"a.zip": zipped({"a.jsonl.gz": gzip.compress(LINES)})}),
     "a.parquet.gz": gzip.compress(as_parquet(TEXTS)),
+}
+SAMPLES = PACKED | {
+    "a.csv": b'id,text\na,"Two held, ""at last"""\n',
+    "a.json": b'[\n {"text": "Two held.", "date": 1772620200}\n]',
+    "a.html": b'<html><meta charset="utf-8"><title>Raid</title><article><p>Two held.</p></article></html>',
+    "a.rss": b"<rss><channel><item><title>Two &#104;eld</title><link>/a</link></item></channel></rss>",
+    "a.sgm": b'<DOC id="a"><HEADLINE>Raid</HEADLINE><TEXT><P>Two &amp; one.</P></TEXT></DOC>',
 }
 
 
@@ -136,6 +145,20 @@ def test_a_truncated_file_keeps_its_good_records_and_reports_its_end(read, compr
 def test_a_bad_member_does_not_stop_its_archive(read):
     found = read("a.zip", zipped({"a.jsonl.gz": b"\x1f\x8b broken", "b.csv": "x,y\n1,2", "c.jsonl": LINES}))
     assert (found.texts, len(found.bad)) == (TEXTS, 2)
+
+
+def test_a_tar_that_is_cut_between_members_says_so(read):
+    found = read("a.tar", tarred({"a.jsonl": LINES, "b.jsonl": LINES})[:1100])
+    assert (found.texts, len(found.bad)) == (TEXTS, 1)
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 999), st.integers(0, 999), st.binary(max_size=2))
+def test_damage_anywhere_is_reported_in_one_line_and_never_raised(read, name, start, length, patch):
+    start %= len(SAMPLES[name])
+    found = read(name, SAMPLES[name][:start] + patch + SAMPLES[name][start + length :])
+    assert all("\n" not in each.detail for each in found.bad)
+    assert all(text.strip() for text in found.texts)
 
 
 def test_a_line_over_the_limit_costs_only_itself(read):

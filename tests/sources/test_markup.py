@@ -38,6 +38,11 @@ def test_a_page_of_only_a_notice_and_a_menu_is_no_article(read):
     assert (found.texts, [each.reason for each in found.bad]) == ([], ["no_text"])
 
 
+def test_a_wrapper_named_after_the_notice_is_not_dropped_with_it(read, page):
+    content = page(*STORY).replace("<article>", '<div class="has-cookie-banner">').replace("article>", "div>")
+    assert read("raid.html", content).texts == [ARTICLE]
+
+
 def test_line_breaks_in_the_markup_do_not_split_a_sentence(read, page):
     assert read("raid.html", page(*(text.replace(" in ", "\n   in ") for text in STORY))).texts == [ARTICLE]
 

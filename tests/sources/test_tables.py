@@ -166,6 +166,11 @@ def test_a_bad_csv_row_costs_only_itself(read):
     assert [each.place[-2:] for each in found.bad] == [":4", ":7"]
 
 
+def test_a_row_with_an_empty_text_cell_is_not_blamed_on_the_header(read):
+    (bad,) = read("news.csv", "id,text\na,\n").bad
+    assert bad.detail.startswith("The record has no text")
+
+
 def test_tsv_without_quoting_keeps_its_quotation_marks(read):
     texts = ['"We won," she said.', '"An open quote', "Plain."]
     assert read("news.tsv", "text\tdesk\n" + "".join(f"{text}\tcity\n" for text in texts)).texts == texts

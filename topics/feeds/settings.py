@@ -30,11 +30,16 @@ class FeedSettings(BaseModel):
     timeout_seconds: PositiveFloat = 30
     max_bytes: PositiveInt = 10_000_000
     max_redirects: NonNegativeInt = 5
-    user_agent: str = Field(default="hopperd (news feed reader)", pattern=r"^[ -~]+$")
+    user_agent: str = Field(default="hopperd (news feed reader)", min_length=1)
 
     @property
     def enabled(self) -> bool:
         return bool(self.urls or self.opml)
+
+    @field_validator("user_agent")
+    @classmethod
+    def _is_one_line(cls, user_agent: str) -> str:
+        return " ".join(user_agent.split())
 
     @field_validator("urls")
     @classmethod

@@ -166,7 +166,8 @@ class Web:
 
     def _host(self, url: URL) -> _Host:
         """The hosts that were used longest ago are forgotten."""
-        host = self._hosts[url.origin()] = self._hosts.pop(url.origin(), None) or _Host()
+        host = self._hosts.pop(url.origin(), _Host())
+        self._hosts[url.origin()] = host
         if len(self._hosts) > MAX_HOSTS:
             del self._hosts[next(iter(self._hosts))]
         return host

@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import IO
 
 from ..errors import RejectedDocumentError
@@ -82,7 +82,7 @@ def read(member: Member, options: ReadOptions) -> Iterator[Found]:
                     f"The row has {len(cells)} cells and the header {len(header)}: "
                     f"put quotes around text that holds {separator!r}.",
                 )
-            yield Row(place, {name: cell for name, cell in zip(names, cells, strict=False) if cell})
+            yield Row(place, {name: cell or None for name, cell in zip_longest(names, cells[: len(names)])})
         except RejectedDocumentError as error:
             yield BadRecord(place, error.reason, error.detail)
 

@@ -1,5 +1,6 @@
 """RSS and Atom, from a file or from the network."""
 
+import html
 import io
 import re
 from collections.abc import Iterator
@@ -8,14 +9,14 @@ from urllib.parse import urljoin
 
 import feedparser
 from feedparser.encodings import convert_to_utf8
-from w3lib.html import remove_tags, replace_entities
 
 from ..admission import derive_id
 from ..errors import RejectedDocumentError
 from .html_files import host_of
 from .items import BadRecord, Found, ReadOptions, Row
-from .streams import Member, read_whole, refuse_entities
+from .streams import Member, blaming_the_input, read_whole, refuse_entities
 
+_TAG = re.compile(r"<[^<>]*>")  # enough, once feedparser has cleaned the markup
 _BREAK = re.compile(r"</?(?:p|div|br|li|tr|h[1-6]|blockquote|figcaption)\b[^<>]*>", re.I)
 
 
@@ -37,7 +38,8 @@ def parse_feed(
     data = convert_to_utf8({"content-type": content_type}, data.lstrip(), {})
     refuse_entities(data)
     headers = {"content-type": "application/xml; charset=utf-8"}
-    parsed = feedparser.parse(io.BytesIO(data), response_headers=headers, resolve_relative_uris=False)
+    with blaming_the_input():
+        parsed = feedparser.parse(io.BytesIO(data), response_headers=headers, resolve_relative_uris=False)
     if not parsed.get("version") and not parsed.entries:
         raise RejectedDocumentError("unreadable", "This is not an RSS or Atom feed: check its address.")
     home = url or parsed.feed.get("link") or parsed.feed.get("title", "")
@@ -79,7 +81,5 @@ def _text_of(detail: Any) -> str:
         return ""
     if "html" not in detail.type:
         return str(detail.value).strip()
-    paragraphs = (
-        " ".join(replace_entities(remove_tags(part)).split()) for part in _BREAK.split(detail.value)
-    )
+    paragraphs = (" ".join(html.unescape(_TAG.sub("", part)).split()) for part in _BREAK.split(detail.value))
     return "\n\n".join(filter(None, paragraphs))

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..errors import HopperdError, RejectedDocumentError
 from .items import BadRecord
-from .streams import BombError, Member, damaged, metered
+from .streams import BombError, Member, blaming_the_input, damaged, metered
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -86,25 +86,22 @@ def _is_shown(path: PurePath) -> bool:
 
 
 def _zip_contents(member: Member) -> Iterator[tuple[str, Any]]:
-    try:
-        with member.random_access() as file, zipfile.ZipFile(file) as archive:
-            for info in archive.infolist():
-                if not info.is_dir() and _is_shown(PurePath(info.filename)):
-                    # A member that is not deflated is unpacked in one piece, so charge for it beforehand.
-                    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                        member.expansion.expect(info.compress_size, info.file_size)
-                    with archive.open(info) as stream:
-                        yield f"{member.name}/{info.filename}", stream
-    except (zipfile.BadZipFile, RuntimeError) as error:
-        raise damaged(error) from error
+    with blaming_the_input(), member.random_access() as file, zipfile.ZipFile(file) as archive:
+        for info in archive.infolist():
+            if not info.is_dir() and _is_shown(PurePath(info.filename)):
+                # A member that is not deflated is unpacked in one piece, so charge for it beforehand.
+                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    member.expansion.expect(info.compress_size, info.file_size)
+                with archive.open(info) as stream:
+                    yield f"{member.name}/{info.filename}", stream
 
 
 def _tar_contents(member: Member) -> Iterator[tuple[str, Any]]:
-    try:
-        with tarfile.open(fileobj=member.stream, mode="r|") as archive:
-            while info := archive.next():
-                archive.members.clear()  # type: ignore[attr-defined]  # else it keeps every header
-                if info.isfile() and _is_shown(PurePath(info.name)):
-                    yield f"{member.name}/{info.name}", archive.extractfile(info)
-    except tarfile.TarError as error:
-        raise damaged(error) from error
+    with blaming_the_input(), tarfile.open(fileobj=member.stream, mode="r|") as archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # else it keeps every header
+            if info.isfile() and _is_shown(PurePath(info.name)):
+                yield f"{member.name}/{info.name}", archive.extractfile(info)
+        # tarfile stops quietly at a header that is cut short. A whole archive ends in two empty blocks.
+        if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise damaged("the archive has no end marker")

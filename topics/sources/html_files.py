@@ -7,14 +7,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import trafilatura
+import webencodings
 from lxml.html import HtmlElement
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from ..dates import UnreadDateError, read_date
 from ..errors import RejectedDocumentError
 from .items import Found, ReadOptions, Row
-from .streams import Member, read_whole
+from .streams import Member, blaming_the_input, read_whole
 
+_CHARSET = re.compile(r"""<meta\s[^<>]*charset\s*=\s*["']?([\w-]+)""", re.I)
 _FURNITURE = re.compile(r"cookie|consent|gdpr|onetrust|(^| )(menu|navbar|navigation|dialog)( |$)", re.I)
 _NOTICE = re.compile(
     r"\b(we|(this|our) (web)?site)( and our partners)? uses? cookies\b|^please enable (javascript|cookies)",
@@ -30,34 +31,38 @@ _BYLINE_DATES = (
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
-    yield Row(member.name, read_page(read_whole(member.stream), encoding=options.encoding))
+    yield Row(member.name, read_page(read_whole(member.stream), content_type="", encoding=options.encoding))
 
 
 def read_page(
-    page: bytes, *, url: str | None = None, content_type: str | None = None, encoding: str = "utf-8"
+    page: bytes, *, content_type: str, url: str | None = None, encoding: str = ""
 ) -> dict[str, Any]:
     """A raw document. `encoding` is for a page that declares none."""
-    # Left to guess, it would take one stray byte for proof that a page is not UTF-8.
-    declared = http_content_type_encoding(content_type) or html_body_declared_encoding(page)
-    _, markup = html_to_unicode(f"text/html; charset={declared or encoding.removesuffix('-sig')}", page)
-    tree = trafilatura.load_html(markup)
-    if tree is None:
-        tree = trafilatura.load_html(f"<html><body>{markup}</body></html>")
-    text = None
-    if tree is not None:
+    declared = _CHARSET.search(f"<meta {content_type}>{page[:4096].decode('latin-1')}")
+    codec = webencodings.lookup(declared[1] if declared else encoding) or webencodings.UTF8
+    markup, _ = webencodings.decode(page, codec)
+    with blaming_the_input():
+        # Trafilatura refuses a page that leaves out its optional outer tags.
+        tree = trafilatura.load_html(markup if "<html" in markup.lower() else f"<html>{markup}</html>")
+        if tree is None:
+            raise _no_article()
         # Its date is not used: it takes any that it can find, in scripts and copyright lines too.
         about = trafilatura.extract_metadata(tree, url, date_config={"extensive_search": False})
         date = _published(tree)
-        _drop_furniture(tree)
-        text = trafilatura.extract(tree, url, include_comments=False, include_tables=False, fast=True)
+        _drop_furniture(tree, about.title)
+        text = trafilatura.extract(tree, url, include_comments=False, fast=True)
     paragraphs = [line for line in (text or "").splitlines() if line.strip() and not _NOTICE.search(line)]
     if not paragraphs or paragraphs == [about.title]:
-        raise RejectedDocumentError(
-            "no_text", "The page holds no article: if scripts build it, save it from a browser."
-        )
+        raise _no_article()
     url = url or about.url
     source = about.sitename or host_of(url)
     return {"text": "\n\n".join(paragraphs), "title": about.title, "date": date, "url": url, "source": source}
+
+
+def _no_article() -> RejectedDocumentError:
+    return RejectedDocumentError(
+        "no_text", "The page holds no article: if scripts build it, save it from a browser."
+    )
 
 
 def host_of(url: str | None) -> str | None:
@@ -66,13 +71,19 @@ def host_of(url: str | None) -> str | None:
     return None
 
 
-def _drop_furniture(tree: HtmlElement) -> None:
+def _drop_furniture(tree: HtmlElement, title: str | None) -> None:
     """Trafilatura falls back on menus and notices when the article is short or missing."""
     for element in tree.xpath("//body//*[@id or @class or @role or self::nav or self::footer]"):
         names = " ".join(element.get(name, "") for name in ("id", "class", "role"))
         suspect = element.tag in ("nav", "footer") or _FURNITURE.search(names)
-        if suspect and not element.xpath("self::article | self::main | .//article | .//main"):
+        if suspect and not _holds_story(element, title):
             element.drop_tree()
+
+
+def _holds_story(element: HtmlElement, title: str | None) -> bool:
+    """A wrapper of the whole page may have a class such as "has-cookie-banner"."""
+    headings = (" ".join(heading.text_content().split()) for heading in element.iter("h1"))
+    return title in headings or bool(element.xpath("descendant-or-self::main | descendant-or-self::article"))
 
 
 def _published(tree: HtmlElement) -> str | None:

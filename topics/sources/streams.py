@@ -56,13 +56,9 @@ class _Metered(io.RawIOBase):
         self._inner, self._count, self._seekable = inner, count, seekable
 
     def readinto(self, buffer: Any) -> int:
-        try:
+        with blaming_the_input():  # here, because some parsers take a decompressor's EOFError for the end
             # read1 hands over what precedes a fault, and does not wait for a pipe to fill.
             data = self._inner.read1(len(buffer))
-        except RejectedDocumentError:
-            raise
-        except Exception as error:  # each decompressor has errors of its own, and parsers swallow EOFError
-            raise damaged(error) from error
         self._count(data)
         buffer[: len(data)] = data
         return len(data)
@@ -116,6 +112,17 @@ def more_for(buffer: str, chunks: Iterator[str]) -> str:
     return "".join(islice(chunks, 1 + len(buffer) // BUFFER_BYTES))
 
 
+@contextmanager
+def blaming_the_input() -> Iterator[None]:
+    """Around a library's decoder or parser. Given damaged input, these raise errors of every kind."""
+    try:
+        yield
+    except RejectedDocumentError:
+        raise
+    except Exception as error:
+        raise damaged(error) from error
+
+
 def read_whole(stream: IO[bytes]) -> bytes:
     data = stream.read(MAX_RECORD_BYTES + 1)
     if len(data) > MAX_RECORD_BYTES:
@@ -149,5 +156,5 @@ def record_too_large() -> RejectedDocumentError:
 def damaged(cause: object) -> RejectedDocumentError:
     summary = " ".join(str(cause).split())[:120]
     return RejectedDocumentError(
-        "unreadable", f"The file is cut short or damaged ({summary}), so reading stopped: get a whole copy."
+        "unreadable", f"The rest is cut short or damaged ({summary}): get a whole copy."
     )

@@ -10,9 +10,10 @@ from .streams import Member, read_whole, require_decoded
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
     text = require_decoded(read_whole(member.stream).decode(options.encoding, "surrogateescape"))
-    if "\0" in text.rstrip("\0\r\n"):
+    if text.count("\0") > len(text) / 10:
         raise RejectedDocumentError(
-            "unreadable", "The file holds NUL bytes, so it is not text: if it is UTF-16, pass --encoding."
+            "unreadable",
+            "The file is full of NUL bytes, so it is not text: if it is UTF-16, pass --encoding.",
         )
     if member.name == "-":
         yield Row(member.name, {"text": text})

@@ -5,23 +5,20 @@ from types import SimpleNamespace
 from typing import Any
 
 from warcio.archiveiterator import ArchiveIterator
-from warcio.exceptions import ArchiveLoadFailed
 
 from ..errors import RejectedDocumentError
 from .html_files import host_of, read_page
 from .items import BadRecord, Found, Notice, ReadOptions, Row
-from .streams import MAX_RECORD_BYTES, Member, damaged, record_too_large
+from .streams import MAX_RECORD_BYTES, Member, blaming_the_input, damaged, record_too_large
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
     # A read of a set size would lose the records that precede a fault.
     stream = SimpleNamespace(read=member.stream.read1)
-    try:
+    with blaming_the_input():
         for number, record in enumerate(ArchiveIterator(stream), 1):
             if record.rec_type in ("response", "resource", "conversion"):
                 yield _read_record(record, f"{member.name}, record {number}")
-    except (ArchiveLoadFailed, AttributeError) as error:  # the latter for a header that is cut short
-        raise damaged(error) from error
 
 
 def _read_record(record: Any, place: str) -> Found:
