@@ -1,9 +1,9 @@
 """The extractors' votes on one document become its `events` and `hoppers` records."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from ..topics.annotations import Filler, Mention, Parse
+from ..topics.annotations import Filler, Parse
 from ..topics.errors import HopperdError
 from ..topics.records import (
     SCHEMA,
@@ -20,6 +20,7 @@ from .hoppers.model import HopperModel
 from .linear.syntax import noun_phrase
 from .runs import TAC_2016, TAC_2016_TYPES
 from .settings import ExtractionSettings
+from .vote.align import Votes
 from .vote.policies import Vote
 
 CONFIDENCE_DIGITS = 3
@@ -39,7 +40,7 @@ class Assembler:
         self,
         document: Document,
         parse: Parse,
-        votes: Mapping[str, Sequence[Mention]],
+        votes: Votes,
         missing: Sequence[str] = (),
     ) -> tuple[EventsRecord, HoppersRecord]:
         """`votes` has an entry for each extractor that answered, and `missing` names the others."""

@@ -17,8 +17,8 @@ from ..training.job import TrainingJob
 from .features import make_arcs
 from .model import WEIGHTS, best_arcs
 
-EPOCHS = 12
-STEP_CAP = 0.01
+EPOCHS = 8
+STEP_CAP = 0.003
 MISSED_LINK_LOSS = 1.5
 """Against 1 for a wrong link (Fernandes et al. 2012): most mentions are singletons, so opening comes easy."""
 

@@ -70,7 +70,7 @@ class Lexicon:
         return None if row is None else self._vectors[row] * np.float32(1 / VECTOR_SCALE)
 
     def kind(self, parse: Parse, token: int) -> str:
-        """A coarse entity type for any word: its name type, else its WordNet file, else its part of speech."""
+        """A coarse type for any word: its name type, else its WordNet file, else its part of speech."""
         if (entity := parse.entities[token]) != "O":
             return entity[2:]
         pos = parse.pos[token]

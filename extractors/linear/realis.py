@@ -1,6 +1,7 @@
 """Realis for the linear extractors: the CMU slides' linear SVM, which never sees the trigger's own word."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -79,7 +80,7 @@ def _features(parse: Parse, token: int, event_type: str, lexicon: Lexicon) -> It
 
     # Mood and tense are marked on the governing words, not on an embedded trigger.
     line = ancestry(parse, token)
-    for height, (below, above) in enumerate(zip(line, line[1:4], strict=False)):
+    for height, (below, above) in enumerate(pairwise(line[:4])):
         yield f"up{height}={deps[below]},{tags[above]}"
         entry = lexicon.entry(parse.lemmas[above], parse.pos[above])
         near = min(height, 1)

@@ -36,4 +36,5 @@ def parse_examples(
 ) -> Iterator[Example]:
     for document in documents:
         parse = cached_parse(document.text, preprocessor, work_folder)
-        yield Example(**msgspec.structs.asdict(document), parse=parse)
+        events = [event for event in document.events if parse.tokens_in(event.trigger)]
+        yield Example(**msgspec.structs.asdict(document) | {"events": events}, parse=parse)

@@ -7,6 +7,9 @@ from ...topics.annotations import Mention
 from ...topics.records import Span
 from ..registry import EXTRACTORS
 
+Votes = Mapping[str, Sequence[Mention]]
+"""The mentions of each extractor that answered, for one document."""
+
 
 @dataclass
 class Proposal:
@@ -24,7 +27,7 @@ def overlap(first: Span, second: Span) -> bool:
     return first[0] < second[1] and second[0] < first[1]
 
 
-def align(votes: Mapping[str, Sequence[Mention]]) -> list[Proposal]:
+def align(votes: Votes) -> list[Proposal]:
     """In text order. An extractor has at most one vote in a proposal, and every mention is in exactly one."""
     cast = sorted(
         ((name, mention) for name, mentions in votes.items() for mention in mentions),

@@ -1,7 +1,6 @@
 """The voting policies: the learned `weighted`, and the UW paper's `union` and `majority`."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ...topics.annotations import Filler, Mention
 from ..bundle import read_json
 from ..registry import TRIGGERS_ONLY
 from ..settings import VotePolicy
-from .align import Proposal, align, overlap
+from .align import Proposal, Votes, align, overlap
 from .weighing import FOLDER, WEIGHTS, Weighing, panel_name
 
 MAJORITY = 2
@@ -30,8 +29,8 @@ class Vote:
             read_json(bundle_folder / FOLDER / WEIGHTS, dict[str, Weighing]) if policy == "weighted" else {}
         )
 
-    def decide(self, votes: Mapping[str, Sequence[Mention]]) -> list[Elected]:
-        """The mentions that stand, in text order. `votes` has an entry for each extractor that answered."""
+    def decide(self, votes: Votes) -> list[Elected]:
+        """The mentions that stand, in text order."""
         proposals = align(votes)
         if self._policy == "majority":
             elected = [_by_majority(proposal, list(votes)) for proposal in proposals]

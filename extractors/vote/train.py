@@ -1,20 +1,17 @@
 """Fits the learned vote on the held-out slice, where the extractors are as fallible as on new text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from ...topics.annotations import Mention
 from ..bundle import write_json
 from ..training.job import Example, TrainingJob
 from ..training.thresholds import best_threshold
-from .align import align
+from .align import Votes, align
 from .weighing import WEIGHTS, Weighing, evidence, panel_name
-
-Votes = Mapping[str, Sequence[Mention]]
 
 FEWEST_OF_EACH = 10
 """With fewer right or wrong proposals than this there is nothing to fit, and the panel votes by union."""

@@ -1,0 +1,43 @@
+"""Scores each extractor alone, and their vote, through the same steps that make real records."""
+
+from collections.abc import Sequence
+
+from ...topics.annotations import Filler, Mention
+from ...topics.records import Document
+from ..assemble import Assembler
+from ..bundle import Bundle
+from ..labelled import Labelled
+from ..scoring import Scores, score
+from ..settings import ExtractionSettings
+from ..vote.align import Votes
+from .job import Example
+
+
+def score_systems(bundle: Bundle, examples: Sequence[Example], votes: Sequence[Votes]) -> dict[str, Scores]:
+    if not examples:
+        return {}
+    assembler = Assembler(bundle, ExtractionSettings())
+    names = bundle.manifest.extractors
+    panels = {name: [name] for name in names} | ({"weighted vote": names} if len(names) > 1 else {})
+    return {
+        system: score_votes(assembler, examples, [{name: cast[name] for name in panel} for cast in votes])
+        for system, panel in panels.items()
+    }
+
+
+def score_votes(assembler: Assembler, examples: Sequence[Example], votes: Sequence[Votes]) -> Scores:
+    predicted = []
+    for example, cast in zip(examples, votes, strict=True):
+        record, _ = assembler.assemble(Document(id=example.id, text=example.text), example.parse, cast)
+        mentions = [
+            Mention(
+                trigger=event.trigger,
+                type=event.type,
+                realis=event.realis,
+                arguments=[Filler(argument.role, argument.span) for argument in event.arguments],
+                hopper=event.hopper,
+            )
+            for event in record.events
+        ]
+        predicted.append(Labelled(id=example.id, text=example.text, events=mentions))
+    return score(examples, predicted)
