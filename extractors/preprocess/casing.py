@@ -102,7 +102,8 @@ def _recase(block: str, doubtful: set[int], own: dict[str, str]) -> str:
     characters = list(block)
     for word in words:
         form = forms.get(word.start(), "")
-        if word.start() not in inner and form.islower():
+        follows_number = block[: word.start()][-2:-1].isdigit()  # "12 killed"
+        if word.start() not in inner and not follows_number and form.islower():
             form = form.capitalize()
         if len(form) == len(word[0]):  # a few letters, such as ß, change length with their case
             characters[word.start() : word.end()] = form

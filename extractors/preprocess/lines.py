@@ -53,15 +53,15 @@ def _ends_paragraph(line: str, following: str, width: int, opens: bool) -> bool:
     last_word = line.rpartition(" ")[2][-40:]
     if next_word.lstrip("\"'“‘(").islower() and not next_word[0].isdigit():
         return False
-    if OPEN_ENDED.search(last_word):
-        return False
     has_room = width > WIDEST_WRAP or len(line) + 1 + len(next_word) < FULL_LINE * width
+    if OPEN_ENDED.search(last_word):  # unless it is a headline such as "Minister sworn in"
+        return opens and has_room and last_word.isalpha() and _repeats(line, following)
     if opens and line.isupper() and " " in line and not following.isupper():
         return True
     if FULL_STOP.search(last_word):
         return has_room and (width > WIDEST_WRAP or not ABBREVIATION.fullmatch(last_word))
-    is_lone_capital = last_word.isalpha() and last_word.islower() and rest[:1].islower()
-    if next_word in ("The", "A") or (is_lone_capital and next_word.istitle() and _is_common(next_word)):
+    is_lone_capital = last_word.isalpha() and last_word.islower() and next_word.istitle()
+    if rest[:1].islower() and (next_word in ("The", "A") or (is_lone_capital and _is_common(next_word))):
         return True  # nothing but a new sentence explains the capital
     if opens and is_headline_case(line) and not is_headline_case(following):
         common = sum(_is_common(word) for word in line.split() if word.istitle())

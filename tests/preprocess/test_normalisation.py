@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 STORY = (
     "Police in Leeds arrested Ann Marie Lee, an anti-government organiser, on Monday after the Northern "
-    "Transport Agency said that Mr. Okafor, its chief, had been shot. She was charged at York Crown Court."
+    "Transport Agency said that Mr. Okafor, its chief, had been shot. She was charged at York Crown Court, "
+    "her lawyer told The Northern Courier on Tuesday."
 )
 
 
@@ -22,6 +23,7 @@ def plain(text):
     [
         ("REBELS SEIZE BORDER TOWN, 12 KILLED", "Rebels seize border town, 12 killed"),
         ("Acme Fires Chief", "Acme fires chief"),
+        ("12 KILLED IN BLAST", "12 killed in blast"),
         ("Man Shot Dead By Police In New York", "Man shot dead by police in New York"),
         ("FBI ARRESTS TWO NEAR WHITE HOUSE", "FBI arrests two near White House"),
         ("US WON'T SEND TROOPS TO SYRIA. U.N. IS TOLD", "US won't send troops to Syria. U.N. is told"),
@@ -62,6 +64,7 @@ def test_a_short_line_can_be_half_a_sentence(text):
     [
         "Acme Fires Chief\nAcme Corp. fired its chief executive on Monday.",
         "REBELS SEIZE BORDER TOWN, 12 KILLED\r\nFighters took the town.",
+        "Minister sworn in\nThe new minister took office on Monday.",
         "Floods hit the north\nPolice said two died.",
         "Gunman arrested\nA gunman was arrested in Leeds.",
         f"Organiser held after shooting\n{STORY}",
@@ -81,7 +84,7 @@ def test_typography_becomes_plain():
 def test_a_long_paragraph_is_cut_between_sentences():
     blocks = plain(" ".join([STORY] * 40))
     assert len(blocks) > 1
-    assert all(len(block) <= MAX_BLOCK and block.endswith("shot.") for block in blocks[:-1])
+    assert all(len(block) <= MAX_BLOCK and block.endswith(("shot.", "Tuesday.")) for block in blocks[:-1])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
