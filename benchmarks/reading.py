@@ -1,6 +1,6 @@
 """`hopperd replay` beside `hopperd extract` on one core, and its peak memory on a file ten times as large.
 
-python benchmarks/reading.py ARTICLES.jsonl.gz [--documents 1000]
+python benchmarks/reading.py ARTICLES.jsonl.gz [--documents 2500]
 """
 
 import argparse
@@ -53,7 +53,7 @@ def measure(articles, path, count, *command):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
-    parser.add_argument("--documents", type=int, default=1000, help="in the smaller file")
+    parser.add_argument("--documents", type=int, default=2500, help="in the smaller file")
     arguments = parser.parse_args()
     sizes = arguments.documents, 10 * arguments.documents
     with TemporaryDirectory() as name:
@@ -72,8 +72,8 @@ def main():
                 )
             rate = sizes[1] / seconds
             print(
-                f"replay {suffix}: {rate:,.0f} documents per CPU s with start-up, {rate / extraction:.0f} times "
-                f"extract's; peak {small:.0f} MB for {sizes[0]:,} and {large:.0f} MB for {sizes[1]:,}"
+                f"replay {suffix}: {rate:,.0f} documents per CPU s, {rate / extraction:.0f} times extract's; "
+                f"peak {small:.0f} MB for {sizes[0]:,} and {large:.0f} MB for {sizes[1]:,}"
             )
 
 

@@ -50,7 +50,7 @@ def extract_files(
     write = _writer(format, topic, out)
     entries = _admitted(reader, tally)
     if format in ("csv", "tbf", "eal"):  # in these a later record cannot stand for an earlier one
-        entries = _last_versions(entries, tally)
+        entries = _last_versions(entries, tally, by_file=format != "csv")
     with tally.following(reader, shown=not sys.stdout.isatty()):
         for entry, outcome in extract_in_order(entries, settings, workers, reader.total_bytes):
             if isinstance(outcome, BadRecord):
@@ -83,11 +83,18 @@ def _admitted(reader: Reader, tally: Tally) -> Iterator[Entry]:
         yield item
 
 
-def _last_versions(entries: Iterator[Entry], tally: Tally) -> Iterator[Entry]:
-    """What a compacted topic would end with. The documents wait in a temporary file, not in memory."""
+def _last_versions(entries: Iterator[Entry], tally: Tally, *, by_file: bool) -> Iterator[Entry]:
+    """What a compacted topic would end with. The documents wait in a temporary file, not in memory.
+
+    `by_file` keeps files of equal text apart, since TAC's scorers expect an answer for each.
+    """
+
+    def key(entry: Entry) -> str:
+        return f"{entry.document.id} {entry.origin.name if by_file and entry.origin else ''}"
+
     with closing(sqlite3.connect("", check_same_thread=False)) as spool:
         spool.execute("CREATE TABLE entries (id TEXT UNIQUE, entry BLOB)")
-        rows = ((entry.document.id, msgspec.json.encode(entry)) for entry in entries)
+        rows = ((key(entry), msgspec.json.encode(entry)) for entry in entries)
         read = spool.executemany("REPLACE INTO entries VALUES (?, ?)", rows).rowcount
         (kept,) = spool.execute("SELECT count(*) FROM entries").fetchone()
         if read > kept:
@@ -103,8 +110,14 @@ def _writer(format: Format | None, topic: ResultTopic, out: Path | None) -> Writ
         write = record_writer(stream, format, topic)
         return lambda events, hoppers, _: write(hoppers if topic == "hoppers" else events)
 
+    names: set[str] = set()
+
     def write_tac(events: EventsRecord, _: HoppersRecord, origin: Origin | None) -> None:
-        named = msgspec.structs.replace(events, id=origin.name) if origin else events
+        name = origin.name if origin else events.id
+        if name in names:  # a file of the same name in another folder
+            name = f"{name}-{events.id}"
+        names.add(name)
+        named = msgspec.structs.replace(events, id=name)
         locate = origin.file_span if origin else same_span
         if out:
             write_eal(out, named, locate)

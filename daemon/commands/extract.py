@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -66,17 +66,15 @@ def extract(
 
     if (format == "eal") != bool(out):
         raise HopperdError("--format eal and --out DIR go together: other formats go to standard output.")
-    if run and run.lower() not in RUNS:
-        raise HopperdError(f"There is no run {run!r}: choose from {', '.join(RUNS)}.")
-    flags: dict[str, Any] = {
+    flags = {
+        "run": run,
         "extractors": extractors,
         "vote": vote,
         "models": models,
         "types": ",".join(types) if types else None,
         "min_confidence": min_confidence,
     }
-    given = {name: value for name, value in flags.items() if value not in (None, [])}
-    settings = load_settings(config, extraction=(RUNS[run.lower()] if run else {}) | given).extraction
+    settings = load_settings(config, extraction=flags).extraction
     options = read_options(settings.max_text_bytes, fields, input_format, encoding, date_order, keep_ids)
     tally = extract_files(
         Reader(files, options),

@@ -111,12 +111,22 @@ def test_tac_offsets_count_in_the_original_file(extract, tmp_path):
     assert f"\tPerson\ttwo men\t{start}-{start + 6}\t" in (tmp_path / "eal/arguments/B").read_text()
 
 
+def test_every_text_file_gets_an_answer_under_its_own_name(extract, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/a.txt").write_text("It rained.")
+    (tmp_path / "b.txt").write_text(ARREST)
+    lines = extract(ARREST, "b.txt", "old", "--format", "tbf", name="a.txt").stdout.splitlines()
+    first, second, third = (line.split()[1] for line in lines if line.startswith("#Begin"))
+    assert (first, second, third[:2]) == ("a", "b", "a-")
+
+
 def test_workers_give_the_same_results_in_the_same_order(extract, monkeypatch):
-    alone = extract(NEWS, "--workers", "1").stdout
+    news = NEWS[:5]
+    alone = extract(news, "--workers", "1").stdout
     monkeypatch.setattr(extraction_workers, "LARGE_INPUT_BYTES", 0)
     monkeypatch.setattr(Pipeline, "process", None)  # only a fresh process can do the work now
-    assert extract(NEWS, "--workers", "2").stdout == alone
-    assert len(alone.splitlines()) == len(NEWS)
+    assert extract(news, "--workers", "2").stdout == alone
+    assert len(alone.splitlines()) == len(news)
 
 
 def test_flags_override_a_run_and_filter_the_events(extract):

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import signal
 import subprocess
@@ -102,7 +104,8 @@ def test_dead_letters_are_sent_again_once_each_in_their_old_place(site):
 
 def test_after_wait_the_topics_end_with_the_newest_version_and_dead_has_the_rest(site):
     def toll(count, hour):
-        return {"id": "ferry", "updated": f"2026-03-25T{hour}:00Z", "text": f"The sinking left {count} dead."}
+        dates = {"date": "2026-03-25", "updated": f"2026-03-25T{hour}:00Z"}
+        return {"id": "ferry", "text": f"Police said that {count} people died when a ferry sank.", **dates}
 
     german = {"id": "de", "text": "Die Polizei sucht die Täter."}
     save(site, "news.jsonl", toll(3, 10), toll(7, 12), toll(5, 11), german, "{broken")
@@ -112,6 +115,8 @@ def test_after_wait_the_topics_end_with_the_newest_version_and_dead_has_the_rest
         "ferry": toll(7, 12)["text"]
     }
     assert site.latest(HOPPERS)["ferry"]["updated"] == toll(7, 12)["updated"]
+    export = site.command("tail", "events", "--format", "csv", "--since", "2026-03-25", "--until-end").stdout
+    assert {row["context"] for row in csv.DictReader(io.StringIO(export))} == {toll(7, 12)["text"]}
     letters = [letter for letters in site.seen(DEAD).values() for letter in letters]
     assert sorted(letter["reason"] for letter in letters) == ["not_english", "not_json"]
 

@@ -129,7 +129,7 @@ class Poller:
                 item = await self._with_article(item)
                 metrics.PAGES.labels(self.name, "ok").inc()
             except FetchError as error:
-                log.info("Using the feed's own text for %r: %s", item["url"], error)
+                log.warning("Using the feed's own text for %r: %s", item["url"], error)
                 metrics.PAGES.labels(self.name, error.outcome).inc()
                 if error.passing:
                     tries = known.tries_left if known.listing == digest else PAGE_TRIES

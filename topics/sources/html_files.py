@@ -31,7 +31,8 @@ _BYLINE_DATES = (
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
-    yield Row(member.name, read_page(read_whole(member.stream), content_type="", encoding=options.encoding))
+    page = read_page(read_whole(member.stream), content_type="", encoding=options.encoding)
+    yield Row(member.name, page | {"file": member.file_name})
 
 
 def read_page(

@@ -1,6 +1,10 @@
 """Parquet, a few rows at a time."""
 
+import os
 from collections.abc import Iterator
+
+# Arrow's own allocator holds on to freed pages, which adds a third to the peak. It reads this on import.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 import pyarrow
 from pyarrow.parquet import ParquetFile

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import PurePath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -84,6 +85,11 @@ class Member:
     name: str
     stream: io.BufferedReader
     expansion: Expansion
+
+    @property
+    def file_name(self) -> str | None:
+        """Without its folders. None for standard input."""
+        return None if self.name == "-" else PurePath(self.name).name
 
     def head(self) -> bytes:
         return self.stream.peek(BUFFER_BYTES)

@@ -15,9 +15,6 @@ def read(member: Member, options: ReadOptions) -> Iterator[Found]:
             "unreadable",
             "The file is full of NUL bytes, so it is not text: if it is UTF-16, pass --encoding.",
         )
-    if member.name == "-":
-        yield Row(member.name, {"text": text})
-    else:
-        path = PurePath(member.name)
-        origin = Origin(path.stem, [Piece(0, len(text), 0, len(text))])
-        yield Row(member.name, {"text": text, "file": path.name}, origin)
+    name = member.file_name
+    origin = Origin(PurePath(name).stem, [Piece(0, len(text), 0, len(text))]) if name else None
+    yield Row(member.name, {"text": text, "file": name}, origin)
