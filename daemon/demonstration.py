@@ -9,23 +9,26 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..topics.cluster import Cluster
+from ..topics.cluster import Cluster, new_records
 from ..topics.feeds.settings import FeedSettings
 from ..topics.progress import ProgressReader, wait_until_finished
 from ..topics.settings import ClusterSettings
+from ..topics.sources import ReadOptions
 from ..topics.specs import DEAD, EVENTS
 from .local_broker import LocalBroker
 from .logs import start_logging
 from .output import RecordFormat
 from .replaying import replay_files
-from .service import TEND_SECONDS, running, stop_signal
+from .service import running, stop_signal
 from .settings import Settings
 from .tailing import stored, topic_writer
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
 
 
-def demonstrate(settings: Settings, paths: Sequence[str], format: RecordFormat | None, *, stay: bool) -> bool:
+def demonstrate(
+    settings: Settings, paths: Sequence[str], options: ReadOptions, format: RecordFormat | None, *, stay: bool
+) -> bool:
     """Return whether every document got its result."""
     started, stop = time.monotonic(), stop_signal()
     write = topic_writer(sys.stdout.buffer, EVENTS, format)
@@ -44,11 +47,10 @@ def demonstrate(settings: Settings, paths: Sequence[str], format: RecordFormat |
         def print_until(is_done: Callable[[], bool]) -> None:
             while not stop.is_set() and not is_done():
                 daemon.tend()
-                for records in consumer.poll(timeout_ms=TEND_SECONDS * 1000).values():
-                    for record in stored(records):
-                        write(record)
+                for record in stored(new_records(consumer)):
+                    write(record)
 
-        replayed = _replay_in_background(cluster, settings, paths)
+        replayed = _replay_in_background(cluster, settings, paths, options)
         print_until(replayed.done)
         if stop.is_set():
             return False
@@ -81,13 +83,15 @@ def _on_own_broker(settings: Settings, broker: LocalBroker, folder: Path, *, sta
     return settings.model_copy(update=changes)
 
 
-def _replay_in_background(cluster: Cluster, settings: Settings, paths: Sequence[str]) -> Future[bool]:
+def _replay_in_background(
+    cluster: Cluster, settings: Settings, paths: Sequence[str], options: ReadOptions
+) -> Future[bool]:
     """Whether any record was bad, once the results are out. A daemon thread, so that Ctrl-C need not wait."""
     bad_records: Future[bool] = Future()
 
     def replay() -> None:
         try:
-            tally = replay_files(cluster, settings, paths)
+            tally = replay_files(cluster, settings, paths, options)
             wait_until_finished(cluster)
             bad_records.set_result(bool(tally.bad))
         except Exception as error:

@@ -78,7 +78,8 @@ class Guard:
     def _count_last_death(self) -> None:
         self._hang_report.seek(0)
         if report := self._hang_report.read():
-            log.warning("The last process ran out of time on a document.\n%s", report)
+            working = [thread for thread in report.split("\n\n") if _blaming.__name__ in thread]
+            log.warning("The last process ran out of time on a document.\n%s", "".join(working))
             self._hang_report.truncate(0)
         if name := self._notes.in_hand:
             deaths = self._notes.deaths

@@ -8,9 +8,14 @@ from prometheus_client import Counter, Gauge, Histogram
 from ..extractors.ontology import Ontology
 from ..topics.annotations import Mention
 from ..topics.records import EventsRecord
-from ..topics.specs import INPUTS
+from ..topics.specs import INPUTS, PREPROCESS
+from .stages import VOTER
 
 NO_REALIS = "none"
+OWN_REASONS = {
+    PREPROCESS: ("not_json", "bad_field", "no_text", "too_large", "not_english", "no_id"),
+    VOTER: ("votes_missing", "models_differ"),
+}
 
 DOCUMENTS = Counter("hopperd_documents_total", "Documents that a stage finished.", ["stage"])
 ERRORS = Counter("hopperd_errors_total", "Documents that a stage failed on.", ["stage"])
@@ -54,7 +59,7 @@ def start_at_zero(stage: str) -> None:
     """Prometheus sees no increase in a series that first appears with a count."""
     for metric in (DOCUMENTS, ERRORS, DURATION):
         metric.labels(stage)
-    for reason in ("error", "crash", "timeout", "record_too_large"):
+    for reason in ("error", "crash", "timeout", "record_too_large", *OWN_REASONS.get(stage, ())):
         DEAD_LETTERS.labels(stage, reason)
 
 

@@ -1,6 +1,7 @@
 """Blocking Kafka clients for commands and the supervisor, and the creation of hopperd's topics."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from .specs import TOPICS, TopicSpec
 
 CONNECT_TIMEOUT_MS = 8000
 USUAL_REPLICAS = 3
+REST_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -148,5 +150,16 @@ def read_between(
     for partition, offset in starts.items():
         consumer.seek(partition, offset)
     while unfinished(starts):
-        for partition, records in consumer.poll(timeout_ms=500).items():
-            yield from (record for record in records if ends is None or record.offset < ends[partition])
+        if ends is None:
+            yield from new_records(consumer)
+        else:
+            for partition, records in consumer.poll(timeout_ms=500).items():
+                yield from (record for record in records if record.offset < ends[partition])
+
+
+def new_records(consumer: KafkaConsumer) -> list[Any]:
+    """What has arrived, or nothing after a rest: a waiting poll spins if the broker holds no fetch."""
+    records = [record for batch in consumer.poll(timeout_ms=0).values() for record in batch]
+    if not records:
+        time.sleep(REST_SECONDS)
+    return records

@@ -25,7 +25,7 @@ class ClusterSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False)
 
     brokers: list[str] = Field(default=["127.0.0.1:9092"], min_length=1)
-    prefix: str = Field(default="hopperd", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$")
+    prefix: str = "hopperd"
 
     partitions: PositiveInt = 6
     replication_factor: PositiveInt | None = None
@@ -52,6 +52,13 @@ class ClusterSettings(BaseModel):
                 raise ValueError("each broker should be HOST:PORT")
             addresses.append(f"{match[1]}:{match[2] or 9092}")
         return addresses
+
+    @field_validator("prefix")
+    @classmethod
+    def _fits_a_topic_name(cls, prefix: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]{0,199}", prefix, re.ASCII):
+            raise ValueError("use 1 to 200 ASCII letters and digits, with any of . _ - between them")
+        return prefix
 
     @field_validator("sasl_mechanism", mode="before")
     @classmethod

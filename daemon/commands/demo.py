@@ -4,6 +4,14 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from ..input_options import (
+    DateOrderOption,
+    EncodingOption,
+    FieldsOption,
+    InputFormatOption,
+    KeepIdsOption,
+    read_options,
+)
 from ..options import ConfigOption, ExtractorsOption, MetricsPortOption, ModelsOption, VoteOption
 
 
@@ -19,6 +27,11 @@ def demo(
     extractors: ExtractorsOption = None,
     vote: VoteOption = None,
     metrics_port: MetricsPortOption = None,
+    fields: FieldsOption = None,
+    input_format: InputFormatOption = None,
+    encoding: EncodingOption = "utf-8",
+    date_order: DateOrderOption = None,
+    keep_ids: KeepIdsOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Stream news through the whole daemon on a throwaway local broker, and print the events."""
@@ -27,5 +40,7 @@ def demo(
 
     extraction = {"models": models, "extractors": extractors, "vote": vote}
     settings = load_settings(config, metrics_port=metrics_port, extraction=extraction)
-    if not demonstrate(settings, files or [str(SAMPLE)], format, stay=stay):
+    limit = settings.extraction.max_text_bytes
+    options = read_options(limit, fields, input_format, encoding, date_order, keep_ids)
+    if not demonstrate(settings, files or [str(SAMPLE)], options, format, stay=stay):
         raise Exit(1)

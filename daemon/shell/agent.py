@@ -122,13 +122,14 @@ class Shell:
     def _has_queued(self) -> bool:
         return self._stream is not None and not self._stream.channel.queue.empty()  # type: ignore[attr-defined]
 
-    async def _on_assigned(self, _app: Any, assigned: set[Any], **_: Any) -> None:
+    async def _on_assigned(self, _app: Any, /, *arguments: Any, **_: Any) -> None:
+        (assigned,) = arguments
         self._link.partitions = {partition for _topic, partition in assigned}
         self._stage.on_assignment()
         self._has_joined = True
         log.info("Reading partitions %s", sorted(self._link.partitions))
 
-    async def _on_rebalance_complete(self, _app: Any, **_: Any) -> None:
+    async def _on_rebalance_complete(self, *_: Any, **__: Any) -> None:
         # Faust resumes its partitions and then clears its queues (faust-streaming/faust#596).
         self.app.consumer.stop_flow()
 

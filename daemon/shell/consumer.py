@@ -4,6 +4,7 @@ It overrides Faust's driver methods, which is why Faust is pinned to one release
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import IllegalStateError
 from faust.transport.drivers.aiokafka import Consumer
 from faust.types import TP
+
+from .resting import rest_when_idle
 
 HELD_POLL_SECONDS = 0.1
 IDLE_POLL_SECONDS = 3.0
@@ -45,10 +48,15 @@ class Intake:
 
 
 class PacedConsumer(Consumer):
+    logger = logging.getLogger("faust.consumer")  # or its routine would be logged as hopperd's
+
     def __init__(self, *args: Any, intake: Intake, has_queued: Callable[[], bool], **kwargs: Any) -> None:
         self._intake = intake
         self._has_queued = has_queued
         super().__init__(*args, **kwargs)
+
+    async def on_started(self) -> None:
+        rest_when_idle(self._thread._ensure_consumer())
 
     async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
         intake = self._intake

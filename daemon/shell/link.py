@@ -13,6 +13,7 @@ from ...topics.specs import STATE
 from ...topics.wire import Headers, Position
 from ..settings import Settings
 from ..stages.contract import Record, TooLargeError
+from .resting import rest_when_idle
 
 FRAMING_BYTES = 1024
 """Room for Kafka's own fields and the headers, and for the longer key of a copy in the voter's state."""
@@ -74,8 +75,9 @@ class FaustLink:
 
     async def follow(self, topic: str) -> AsyncGenerator[Record, None]:
         partitions = [TopicPartition(self._settings.topic(topic), n) for n in range(self._partition_count)]
-        reader = self._reader(fetch_max_wait_ms=5000)
+        reader = self._reader()
         await reader.start()
+        rest_when_idle(reader)
         reader.assign(partitions)
         for at, end in (await reader.end_offsets(partitions)).items():
             reader.seek(at, end)

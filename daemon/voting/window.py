@@ -136,7 +136,8 @@ class Windows:
         if not self._supersede(opening.version, offset, opening):
             return []
         delivery = opening.version.delivery.id
-        window = self.open[delivery] = self.parked.pop(delivery, None) or Window(opening.version, 0)
+        window = self.parked.pop(delivery) if delivery in self.parked else Window(opening.version, 0)
+        self.open[delivery] = window
         window.since, window.offset = self._clock, offset
         window.expected, window.parsed_offset = opening.extractors, opening.parsed_offset
         return self._close_if_full(window)

@@ -14,12 +14,14 @@ from collections import defaultdict
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from importlib.resources import files
+from itertools import islice
 from pathlib import Path
 
 from hopperd.daemon.configuration import load_settings
 from hopperd.daemon.local_broker import LocalBroker
 from hopperd.topics.cluster import Cluster
 from hopperd.topics.progress import wait_until_finished
+from hopperd.topics.sources import Entry, Reader, ReadOptions
 from hopperd.topics.specs import DEAD, EVENTS, HOPPERS, INPUTS, RAW, TOPICS
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -37,12 +39,19 @@ def story(id, ending="", **fields):
     return {"id": id, "text": f"Police arrested two men in Port Ansel on Monday. {ending}".strip(), **fields}
 
 
+def read_texts(path, count, words=None):
+    """The first `count` articles of a file, whole or cut to their first `words`."""
+    entries = (item for item in Reader([path], ReadOptions()) if isinstance(item, Entry))
+    opening = re.compile(rf"(\s*\S+){{1,{words or ''}}}")
+    return [opening.match(entry.document.text)[0] for entry in islice(entries, count)]
+
+
 def wait_for(condition, seconds=PATIENCE_SECONDS):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"{condition} was still {value!r} after {seconds} s")
-        time.sleep(0.1)
+        time.sleep(0.2)
     return value
 
 
@@ -88,7 +97,7 @@ class Running:
         return int(wait_for(lambda: self._logged(rf"Started {stage}-\d+ as process (\d+)"))[-1])
 
     def worker_pids(self):
-        return list(dict(self._logged(r"Started (\S+) as process (\d+)")).values())
+        return {name: int(pid) for name, pid in self._logged(r"Started (\S+) as process (\d+)")}
 
     def kill(self, stage):
         """`kill -9`, and wait until the supervisor has started another."""
@@ -177,21 +186,14 @@ class Site:
         with log_file.open("w") as log:
             process = subprocess.Popen([HOPPERD, "run", *arguments], stderr=log, **self._process_options())
         running = Running(process, log_file)
-        self._stack.callback(
-            lambda: print(running.log[-20_000:], file=sys.stderr) if self.shows_logs else None
-        )
+        self._stack.callback(lambda: print(running.log[-20_000:], file=sys.stderr))
         self._stack.callback(running.stop)
         return running
 
-    shows_logs = True
-
-    def extracted(self, documents, *arguments):
-        """What `hopperd extract` gives, by id."""
-        file = self.folder / "expected.jsonl"
-        file.write_text("".join(json.dumps(document) + "\n" for document in documents))
-        done = self.command("extract", file, *arguments, seconds=PATIENCE_SECONDS + 2 * len(documents))
+    def extract(self, file, topic):
+        done = self.command("extract", file, "--topic", topic, seconds=10 * PATIENCE_SECONDS)
         assert done.returncode == 0, done.stderr
-        return {record["id"]: record for record in map(json.loads, done.stdout.splitlines())}
+        return [json.loads(line) for line in done.stdout.removesuffix("\n").split("\n")]
 
     def create_topic(self, name, configs=None, partitions=None):
         shape = {"num_partitions": partitions or self.settings.partitions, "configs": configs or {}}
@@ -212,8 +214,8 @@ class Site:
             sends.append(self.producer.send(self.settings.topic(topic), value, id and id.encode(), **options))
         return [send.get(PATIENCE_SECONDS) for send in sends]
 
-    def finish(self):
-        deadline = time.monotonic() + PATIENCE_SECONDS
+    def finish(self, seconds=PATIENCE_SECONDS):
+        deadline = time.monotonic() + seconds
 
         def check(_):
             assert time.monotonic() < deadline, "the daemon did not finish its input"

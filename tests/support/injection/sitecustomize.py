@@ -27,10 +27,10 @@ class Misbehaving:
                 os.kill(os.getpid(), signal.SIGKILL)
             if f"Codeword hang {self._name}." in text:
                 re.match("(a*)*b", "a" * 100)  # holds the GIL, as the worst hangs do
-        started = time.monotonic()
+        started = time.thread_time()
         mentions = self._extractor.extract(text, parse)
         if (switch := self._switches / f"slow-{self._name}").exists():
-            time.sleep(max(9 * (time.monotonic() - started), float(switch.read_text() or 0)))
+            time.sleep(max(9 * (time.thread_time() - started), float(switch.read_text() or 0)))
         return mentions
 
 
