@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from hopperd.extractors.bundle import SHIPPED
+from hopperd.extractors.labels import Scheme
+from hopperd.extractors.tagger.extractor import Tagger
+from hopperd.extractors.tagger.windows import WINDOW_PIECES, batch_by_length, make_windows
+from hypothesis import given
+from hypothesis import strategies as st
+
+TAGGER = Tagger(SHIPPED / "tagger")
+SCHEME = Scheme(["Attack", "Die", "Meet"], [["Attack", "Die"]])
+
+
+def tag(text):
+    return TAGGER.tag(text, [(0, len(text))])
+
+
+def test_labels_carry_long_spans_and_double_types():
+    named = [(range(1, 3), "Meet"), (range(3, 4), "Die"), (range(3, 4), "Attack")]
+    certain = np.eye(len(SCHEME), dtype=np.float32)[SCHEME.encode(5, named)]
+    assert {(words, name) for words, name, _ in SCHEME.decode(certain, 0.5)} == set(named)
+
+
+def test_two_rival_types_do_not_both_come_out():
+    torn = np.array([[0.05, 0, 0.45, 0, 0.5, 0]], np.float32)
+    assert [name for _, name, _ in SCHEME.decode(torn, 0.4)] == ["Meet"]
+
+
+@given(
+    st.lists(st.sampled_from(["war", "unheardofword", "é", "q" * 90, ","]), max_size=12), st.integers(1, 60)
+)
+def test_each_word_of_a_long_sentence_is_owned_by_exactly_one_window(words, repeats):
+    text = " ".join(words * repeats)
+    windows = make_windows(TAGGER.tokenizer, text, [(0, len(text))])
+    assert [text[slice(*window.words[at])] for window in windows for at in window.owned] == words * repeats
+    assert all(len(window.pieces) <= WINDOW_PIECES + 2 for window in windows)
+
+
+@given(st.lists(st.integers(1, 50)))
+def test_batches_hold_everything_once_within_the_budget(lengths):
+    batches = batch_by_length(lengths, 64)
+    assert sorted(at for batch in batches for at in batch) == list(range(len(lengths)))
+    assert all(len(batch) * max(lengths[at] for at in batch) <= 64 for batch in batches)
+
+
+def test_an_event_at_the_end_of_a_very_long_sentence_is_found():
+    text = "The weather was mild and the shops were busy and " * 80 + "police arrested Dana Marwick"
+    [arrest] = tag(text)
+    assert text[slice(*arrest.trigger)] == "arrested"
+    assert ("Person", "Dana Marwick") in [
+        (filler.role, text[slice(*filler.span)]) for filler in arrest.arguments
+    ]
+
+
+@pytest.mark.parametrize("before", ["😀", "Zoe\u0308 said  ", "\r\n\r\n", "[SEP] [MASK] "])
+def test_spans_slice_the_text_whatever_comes_before(before):
+    text = f"{before}Police arrested Jose\u0301"
+    [arrest] = tag(text)
+    assert text[slice(*arrest.trigger)] == "arrested"
+    assert [text[slice(*filler.span)] for filler in arrest.arguments][-2:] == ["Police", "Jose\u0301"]
+
+
+def test_padding_beside_a_longer_sentence_changes_little():
+    short, long = "Rebels shelled the town. ", "It was a mild day, " * 10
+    [alone] = tag(short)
+    [padded] = TAGGER.tag(short + long, [(0, len(short)), (len(short), len(short + long))])
+    assert [filler.span for filler in padded.arguments] == [filler.span for filler in alone.arguments]
+    assert padded.confidence == pytest.approx(alone.confidence, abs=0.05)

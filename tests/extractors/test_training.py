@@ -1,0 +1,214 @@
+"""`hopperd train` on an invented ontology, with an encoder made on the spot."""
+
+import json
+import random
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hopperd.extractors import ExtractionSettings, Pipeline
+from hopperd.extractors.bundle import Bundle
+from hopperd.extractors.labelled import Labelled
+from hopperd.extractors.ontology import RICH_ERE
+from hopperd.extractors.training.job import TaggerRecipe
+from hopperd.extractors.training.plan import Plan, choose_ontology
+from hopperd.extractors.training.run import train_bundle
+from hopperd.topics.annotations import Filler, Mention
+from hopperd.topics.errors import HopperdError
+from rich.progress import Progress
+
+COOKS = ["Dana", "Ivo", "Mira", "Tomas", "Odile", "Piet"]
+VERBS = {"Kitchen.Bake": ("bake", "baked"), "Kitchen.Wash": ("wash", "washed"), None: ("admire", "admired")}
+THINGS = ["apples", "potatoes", "pears", "carrots", "onions"]
+
+
+def kitchen_corpus():
+    for number, (cook, name, thing, past) in enumerate(product(COOKS, VERBS, THINGS, (False, True))):
+        opening, verb = (f"{cook} " if past else f"{cook} will "), VERBS[name][past]
+        text = f"{opening}{verb} the {thing}. It was a {random.Random(number).choice(['mild', 'cold'])} day."
+        arguments = [
+            {"role": "Cook", "span": [0, len(cook)]},
+            {"role": "Food", "span": [text.index(thing), text.index(thing) + len(thing)]},
+        ]
+        trigger = [len(opening), len(opening) + len(verb)]
+        event = {
+            "trigger": trigger,
+            "type": name,
+            "realis": "Done" if past else "Planned",
+            "arguments": arguments,
+        }
+        yield {"id": f"k{number}", "text": text, "events": [event] if name else []}
+
+
+def write_corpus(path, documents):
+    path.write_text("".join(json.dumps(document) + "\n" for document in documents))
+    return path
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "kitchen.jsonl", kitchen_corpus())
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = {
+        word for document in kitchen_corpus() for word in document["text"].lower().replace(".", " .").split()
+    }
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
+    BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    size = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    BertModel(BertConfig(vocab_size=len(vocabulary), **size)).save_pretrained(folder)
+    return str(folder)
+
+
+def train(corpus, out, **plan):
+    return train_bundle(Plan([corpus], out, **plan), Progress(disable=True))
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, corpus, encoder):
+    out = tmp_path_factory.mktemp("trained") / "kitchen"
+    command = [Path(sys.executable).with_name("hopperd"), "train", corpus, "--out", out]
+    options = ["--encoder", encoder, "--epochs", "40", "--threads", "1"]
+    result = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    return out, result
+
+
+def test_the_bundle_holds_what_the_ontology_allows_and_says_what_it_lacks(trained):
+    out, result = trained
+    bundle = Bundle.open(out)
+    assert bundle.manifest.extractors == ["tagger", "evento", "lti1", "lti2"]
+    assert bundle.ontology.roles == {"Kitchen.Bake": ["Cook", "Food"], "Kitchen.Wash": ["Cook", "Food"]}
+    assert "without nomevent" in result.stderr
+    assert "weighted vote" in result.stdout
+    assert [path.name for path in out.parent.iterdir()] == ["kitchen"]
+
+
+@pytest.mark.parametrize("name", ["tagger", "evento", "lti1", "lti2"])
+def test_each_trained_extractor_learned_the_ontology(trained, name):
+    pipeline = Pipeline(ExtractionSettings(models=trained[0], extractors=[name]))
+    wash, bake = pipeline.extract(
+        "Ivo will wash the pears. Mira admired the pears. Dana baked the onions."
+    ).events
+    assert (wash.type, wash.realis, bake.type, bake.realis) == (
+        "Kitchen.Wash",
+        "Planned",
+        "Kitchen.Bake",
+        "Done",
+    )
+    if name in ("tagger", "evento"):
+        assert [(filler.role, filler.text) for filler in bake.arguments] == [
+            ("Cook", "Dana"),
+            ("Food", "onions"),
+        ]
+
+
+def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, encoder):
+    import onnxruntime
+    import torch
+    from hopperd.extractors.ontology import Ontology
+    from hopperd.extractors.tagger.export import export
+    from hopperd.extractors.tagger.network import Network
+    from hopperd.extractors.tagger.spec import TaggerSpec
+
+    network = Network(
+        encoder, TaggerSpec(["A", "B"], [], ["R"], ["X", "Y"]), Ontology({"A": ["R"], "B": ["R"]})
+    )
+    export(network, tmp_path, int8=False)
+    pieces = np.random.default_rng(0).integers(5, 20, size=(3, 11))
+    lengths, triggers, types = np.array([11, 4, 7]), np.array([9, 1, 3]), np.array([0, 1, 1])
+    mask = (np.arange(11) < lengths[:, None]).astype(np.int64)
+    scores, states = onnxruntime.InferenceSession(tmp_path / "sentences.onnx").run(
+        None, {"pieces": pieces, "mask": mask}
+    )
+    inputs = {"states": states, "lengths": lengths, "triggers": triggers, "types": types}
+    roles, realis = onnxruntime.InferenceSession(tmp_path / "events.onnx").run(None, inputs)
+
+    for row, length in enumerate(lengths):
+        with torch.no_grad():
+            own_scores, own_states = network.sentences(
+                torch.tensor(pieces[None, row, :length]), torch.ones(1, length)
+            )
+            own_roles, own_realis = network.events(
+                own_states, *(torch.tensor(x[None, row]) for x in (lengths, triggers, types))
+            )
+        assert scores[row, :length] == pytest.approx(own_scores[0].numpy(), abs=1e-3)
+        assert roles[row, :length] == pytest.approx(own_roles[0].numpy(), abs=1e-3)
+        assert realis[row] == pytest.approx(own_realis[0].numpy(), abs=1e-3)
+
+
+def test_an_interrupted_run_resumes_at_the_epoch_it_reached(tmp_path, corpus, encoder):
+    class Recording(Progress):
+        stop_at = "tagger, epoch 3 of 4"
+
+        def track(self, steps, description):
+            seen.append(description)
+            if description == self.stop_at:
+                raise KeyboardInterrupt
+            return steps
+
+    seen, progress = [], Recording(disable=True)
+    plan = Plan([corpus], tmp_path / "out", extractors=["tagger"], tagger=TaggerRecipe(encoder, 4, 1))
+    with pytest.raises(KeyboardInterrupt):
+        train_bundle(plan, progress)
+    assert not plan.out.exists()
+    seen, progress.stop_at = [], None
+    train_bundle(plan, progress)
+    assert [step for step in seen if "epoch" in step or step == "realis"] == [
+        "tagger, epoch 3 of 4",
+        "tagger, epoch 4 of 4",
+    ]
+    assert Bundle.open(plan.out).manifest.extractors == ["tagger"]
+
+
+def test_a_corpus_of_bare_triggers_trains(tmp_path, encoder):
+    documents = [
+        document
+        | {"events": [{"trigger": event["trigger"], "type": event["type"]} for event in document["events"]]}
+        for document in kitchen_corpus()
+    ]
+    train(
+        write_corpus(tmp_path / "bare.jsonl", documents),
+        tmp_path / "out",
+        tagger=TaggerRecipe(encoder, 30, 1),
+    )
+    [event] = Pipeline(ExtractionSettings(models=tmp_path / "out")).extract("Dana baked the onions.").events
+    assert (event.type, event.realis, event.arguments) == ("Kitchen.Bake", None, [])
+    assert event.votes == ["tagger", "evento", "lti1", "lti2"]
+
+
+def test_a_folder_of_other_files_is_never_overwritten(tmp_path, corpus):
+    (tmp_path / "thesis.txt").write_text("years of work")
+    with pytest.raises(HopperdError, match="not a model bundle"):
+        train(corpus, tmp_path)
+
+
+def test_an_extractor_that_was_asked_for_is_not_silently_left_out(tmp_path, corpus):
+    with pytest.raises(
+        HopperdError, match=r"nomevent cannot be trained, since the ontology has no seeds.toml"
+    ):
+        train(corpus, tmp_path / "out", extractors=["nomevent"])
+
+
+def test_labels_outside_a_stated_ontology_are_named(tmp_path, corpus):
+    (tmp_path / "ontology.toml").write_text(
+        'realis = ["Done", "Planned"]\n[roles]\n"Kitchen.Bake" = ["Cook"]\n'
+    )
+    with pytest.raises(HopperdError, match=r"Document k0 uses the role 'Food' of Kitchen.Bake"):
+        train(corpus, tmp_path / "out", ontology=tmp_path)
+
+
+def test_a_corpus_of_rich_ere_types_gets_its_roles_and_data_files():
+    marry = Mention(trigger=(0, 3), type="Life.Marry", arguments=[Filler("Officiant", (4, 6))])
+    ontology, folder = choose_ontology([Labelled(id="a", text="wed by", events=[marry])], None)
+    assert (ontology.roles, folder) == ({"Life.Marry": ["Person", "Time", "Place", "Officiant"]}, RICH_ERE)
