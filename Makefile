@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint faults clean
+
+demo: $(VENV)/.demo
+	$(BIN)/hopperd demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+# The three source folders install under one name, so mypy sees them through a link with that name.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .mypy_root && ln -sfn .. .mypy_root/hopperd
+	$(BIN)/mypy
+
+faults: $(VENV)/.dev
+	$(BIN)/python tests/support/fault_run.py $(ARTICLES)
+
+clean:
+	rm -rf $(VENV) .mypy_root build dist
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.demo: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[demo]"
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/.demo
