@@ -4,6 +4,7 @@ import asyncio
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -48,8 +49,9 @@ async def _download(name: str, version: str | None, destination: Path) -> None:
 
     spec = f"{name} =={version}" if version else name
     client = Client.default_client()
-    gateway = Gateway(cache_dir=destination.parent / "index", client=client)
-    found = await gateway.query([CHANNEL], ["noarch", "linux-64"], [spec], recursive=False)
+    with TemporaryDirectory(dir=destination.parent) as index:  # larger than most packages
+        gateway = Gateway(cache_dir=Path(index), client=client)
+        found = await gateway.query([CHANNEL], ["noarch", "linux-64"], [spec], recursive=False)
     records = [record for platform in found for record in platform]
     if not records:
         raise LookupError(f"the channel has no {spec}")

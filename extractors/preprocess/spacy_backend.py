@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,7 +30,7 @@ SENTENCE_ENDINGS = tuple(".!?…:;\"')]-–—|")
 class SpacyBackend:
     def __init__(self, folder: Path | None) -> None:
         self._folder = _model_folder(folder or fetch_package(PACKAGE, VERSION))
-        self._load()
+        self._string_limit = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
         meta = self._nlp.meta
         self.version = f"spacy-{meta['lang']}_{meta['name']}-{meta['version']}"
 
@@ -39,22 +40,22 @@ class SpacyBackend:
         if len(self._nlp.vocab.strings) > self._string_limit:
             del self._nlp
             gc.collect()
-            self._load()
         from spacy.training.batchers import minibatch_by_words  # counts by len(), so here in characters
 
         for batch in minibatch_by_words(blocks, size=BATCH_CHARACTERS):
             for doc in self._nlp.pipe(map(self._tokenise, batch), batch_size=len(batch)):
                 yield [_sentence(span) for span in doc.sents]
 
-    def _load(self) -> None:
-        self._nlp: Language = _load_pipeline(self._folder)
-        self._string_limit = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
+    @cached_property
+    def _nlp(self) -> "Language":
+        return _load_pipeline(self._folder)
 
     def _tokenise(self, block: str) -> "Doc":
         """Lets the parser start a sentence only after punctuation: left alone, it cuts some in two."""
         doc = self._nlp.make_doc(block)
         starts = [1] + [0 if token.text.endswith(SENTENCE_ENDINGS) else -1 for token in doc[:-1]]
-        return doc.from_array(["SENT_START"], np.array(starts).astype(np.uint64))
+        column: Any = np.array(starts).astype(np.uint64)  # spaCy's stubs ask for signed numbers, its code not
+        return doc.from_array(["SENT_START"], column)
 
 
 def _sentence(span: "Span") -> Sentence:
