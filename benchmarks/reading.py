@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from hopperd.daemon.local_broker import LocalBroker
 
 HOPPERD = Path(sys.executable).with_name("hopperd")
-EXTRACTED = 40
+EXTRACTED = 20
 
 
 def write(articles, path, count):

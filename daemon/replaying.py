@@ -22,7 +22,7 @@ from .settings import Settings
 from .tally import Tally, say
 
 CONFIRM_EVERY_SECONDS = 1.0
-CONFIRM_EVERY_RECORDS = 500
+CONFIRM_EVERY_BYTES = 2**20
 LONG_PAUSE_SECONDS = 60
 
 
@@ -67,6 +67,7 @@ class Replay:
         self._position, self._path = start or Checkpoint(), path
         self._sent_before = self._position.sent
         self._receipts: list[Any] = []
+        self._unconfirmed_bytes = 0
         self._confirmed_at = time.monotonic()
         self._tally = Tally("Sent")
         self._tally.bad.update(self._position.bad)
@@ -81,7 +82,7 @@ class Replay:
                         self._handle(item)
                         position.items += 1
                         overdue = time.monotonic() - self._confirmed_at > CONFIRM_EVERY_SECONDS
-                        if overdue or len(self._receipts) >= CONFIRM_EVERY_RECORDS:
+                        if overdue or self._unconfirmed_bytes > CONFIRM_EVERY_BYTES:
                             self._commit()
                     position.items = 0  # first, so that an interruption between the two leaves no gap
                     position.file += 1
@@ -98,7 +99,7 @@ class Replay:
             self._tally.report(item)
             if isinstance(item, BadRecord) and item.raw:
                 with suppress(RejectedDocumentError):  # the daemon rejects it too, and so keeps it in `dead`
-                    self._receipts.append(self._sender.send(None, item.raw))
+                    self._send(None, item.raw)
             return
         document = item.document
         date = document.date or document.updated
@@ -114,15 +115,20 @@ class Replay:
                 self._commit()
             time.sleep(delay)
         try:
-            self._receipts.append(self._sender.send(document.id, msgspec.json.encode(document)))
+            self._send(document.id, msgspec.json.encode(document))
             self._tally.count()
         except RejectedDocumentError as error:
             self._tally.report(BadRecord(item.place, error.reason, error.detail))
+
+    def _send(self, key: str | None, value: bytes) -> None:
+        self._receipts.append(self._sender.send(key, value))
+        self._unconfirmed_bytes += len(value)
 
     def _commit(self) -> None:
         # 1. Kafka confirms every record so far. A failure ends the replay, with the old checkpoint in place.
         self._position.offsets.update(map(self._sender.confirm, self._receipts))
         self._receipts.clear()
+        self._unconfirmed_bytes = 0
         self._confirmed_at = time.monotonic()
         # 2. Only then does the checkpoint move.
         self._position.sent, self._position.bad = self._sent_before + self._tally.done, dict(self._tally.bad)

@@ -75,7 +75,7 @@ class Tally:
         from rich.console import Console
         from rich.progress import Progress
 
-        console = Console(stderr=True, markup=False, highlight=False)
+        console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         with Progress(console=console, transient=True, redirect_stdout=False) as self._bar:
             self._bar.add_task(self.verb, total=reader.total_bytes)
             yield

@@ -40,5 +40,10 @@ class Sender:
 
     def close(self) -> None:
         """What has not been confirmed may or may not have arrived."""
-        with suppress(KafkaError):
+        try:
             self._producer.close(timeout=2)
+        except KafkaError:
+            # With the broker away, kafka-python's close raises before it stops its thread, and again at exit.
+            self._producer._sender.force_close()
+            with suppress(KafkaError):
+                self._producer.close(timeout=2)

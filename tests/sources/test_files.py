@@ -103,7 +103,7 @@ def test_standard_input_takes_any_format(name):
 
 @pytest.mark.parametrize(
     "text",
-    ["[Reuters] Two held.\r\n", "Body found in river, police say\n\nMore.", "{sic} Two held", "<3 dead"],
+    ["[Reuters] Two held.\r\n", "Body, car found\n\nMore.", "{sic} Two held", "<3 dead"],
 )
 def test_plain_text_is_one_unchanged_document(read, text):
     (document,) = read("story.txt", text).documents

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import PurePath
 
 from ..errors import RejectedDocumentError
-from .columns import columns_for
+from .columns import USUAL_NAMES, columns_for
 from .csv_files import find_header
 from .items import Found, InputFormat, ReadOptions
 from .streams import Member, refuse_entities
@@ -65,6 +65,11 @@ def _format_of(member: Member, options: ReadOptions) -> InputFormat:
             raise RejectedDocumentError(
                 "unreadable", "The XML is not RSS, Atom or an LDC document: convert it to JSON Lines."
             )
-    _, _, header = find_header(opening.splitlines()[:1], options.fields)
-    is_table = columns_for("text", header, options.fields) and all(len(name.split()) <= 3 for name in header)
-    return "csv" if options.fields or (is_table and (len(header) > 1 or header == ["text"])) else "text"
+    return "csv" if options.fields or _opens_with_header(opening) else "text"
+
+
+def _opens_with_header(opening: str) -> bool:
+    """Strict, because a headline such as "Body, car found" also has a text column's name and a comma."""
+    _, _, header = find_header(opening.splitlines()[:1], {})
+    fields = [field for field in USUAL_NAMES if columns_for(field, header, {})]
+    return "text" in fields and (len(fields) > 1 or "text" in header)

@@ -1,12 +1,12 @@
 """Web pages: the article without what surrounds it, and the date that the page declares for it."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-import trafilatura
 import webencodings
 from lxml.html import HtmlElement
 
@@ -14,6 +14,9 @@ from ..dates import UnreadDateError, read_date
 from ..errors import RejectedDocumentError
 from .items import Found, ReadOptions, Row
 from .streams import Member, blaming_the_input, read_whole
+
+with warnings.catch_warnings(action="ignore"):  # about SOCKS proxies, for a downloader that is not used
+    import trafilatura
 
 _CHARSET = re.compile(r"""<meta\s[^<>]*charset\s*=\s*["']?([\w-]+)""", re.I)
 _FURNITURE = re.compile(r"cookie|consent|gdpr|onetrust|(^| )(menu|navbar|navigation|dialog)( |$)", re.I)
