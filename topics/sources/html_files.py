@@ -86,7 +86,7 @@ def _drop_furniture(tree: HtmlElement, title: str | None) -> None:
 
 def _holds_story(element: HtmlElement, title: str | None) -> bool:
     """A wrapper of the whole page may have a class such as "has-cookie-banner"."""
-    headings = (" ".join(heading.text_content().split()) for heading in element.iter("h1"))
+    headings = [" ".join(heading.text_content().split()) for heading in element.iter("h1")]
     return title in headings or bool(element.xpath("descendant-or-self::main | descendant-or-self::article"))
 
 
