@@ -1,6 +1,7 @@
 """The voting policies: the learned `weighted`, and the UW paper's `union` and `majority`."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..bundle import read_json
 from ..registry import TRIGGERS_ONLY
 from ..settings import VotePolicy
 from .align import Proposal, Votes, align, overlap
-from .weighing import FOLDER, WEIGHTS, Weighing, panel_name
+from .weighing import FOLDER, WEIGHTS, Weighing, argument_evidence, event_evidence, panel_name
 
 MAJORITY = 2
 
@@ -46,27 +47,36 @@ class Vote:
 
 
 def _by_weight(proposal: Proposal, weighing: Weighing) -> Mention | None:
-    probability = weighing.probability(proposal)
-    if probability <= weighing.threshold:
+    events, arguments = weighing.events, weighing.arguments
+    probability = events.probability(event_evidence(proposal))
+    if probability <= events.threshold:
         return None
     # Two types share a trigger only where some extractor gave it both.
     for rival in proposal.rivals:
-        if rival.votes.keys().isdisjoint(proposal.votes) and weighing.probability(rival) > probability:
+        if (
+            rival.votes.keys().isdisjoint(proposal.votes)
+            and events.probability(event_evidence(rival)) > probability
+        ):
             return None
-    return replace(proposal.lead, confidence=probability)
+    if not arguments:
+        return replace(proposal.lead, confidence=probability)
+    weighed = [
+        replace(filler, confidence=arguments.probability(evidence))
+        for filler, evidence in argument_evidence(proposal, probability)
+    ]
+    weighed.sort(key=lambda filler: -filler.confidence)
+    likely = _disjoint(filler for filler in weighed if filler.confidence > arguments.threshold)
+    return replace(proposal.lead, arguments=likely, confidence=probability)
 
 
 def _by_union(proposal: Proposal) -> Mention:
     """Where overlapping arguments differ in extent or role, Evento's stands, as in the paper."""
-    arguments: list[Filler] = []
-    for name in sorted(proposal.votes, key=lambda name: name != "evento"):
-        arguments += [
-            filler
-            for filler in proposal.votes[name].arguments
-            if not any(overlap(filler.span, kept.span) for kept in arguments)
-        ]
-    confidence = max(mention.confidence for mention in proposal.votes.values())
-    return replace(proposal.lead, arguments=arguments, confidence=confidence)
+    mentions = [proposal.votes[name] for name in sorted(proposal.votes, key=lambda name: name != "evento")]
+    return replace(
+        proposal.lead,
+        arguments=_disjoint(filler for mention in mentions for filler in mention.arguments),
+        confidence=max(mention.confidence for mention in mentions),
+    )
 
 
 def _by_majority(proposal: Proposal, panel: list[str]) -> Mention | None:
@@ -74,14 +84,26 @@ def _by_majority(proposal: Proposal, panel: list[str]) -> Mention | None:
         return None
     mentions = list(proposal.votes.values())
     needed = min(MAJORITY, sum(name not in TRIGGERS_ONLY for name in panel))
-    arguments: list[Filler] = []
-    for filler in (filler for mention in mentions for filler in mention.arguments):
-        backers = sum(
+
+    def backers(filler: Filler) -> int:
+        return sum(
             any(other.role == filler.role and overlap(other.span, filler.span) for other in mention.arguments)
             for mention in mentions
         )
-        if backers >= needed and not any(overlap(filler.span, kept.span) for kept in arguments):
-            arguments.append(filler)
-    [(realis, _)] = Counter(mention.realis for mention in mentions).most_common(1)
-    confidence = sum(mention.confidence for mention in mentions) / len(mentions)
-    return replace(proposal.lead, realis=realis, arguments=arguments, confidence=confidence)
+
+    fillers = (filler for mention in mentions for filler in mention.arguments)
+    return replace(
+        proposal.lead,
+        realis=Counter(mention.realis for mention in mentions).most_common(1)[0][0],
+        arguments=_disjoint(filler for filler in fillers if backers(filler) >= needed),
+        confidence=sum(mention.confidence for mention in mentions) / len(mentions),
+    )
+
+
+def _disjoint(fillers: Iterable[Filler]) -> list[Filler]:
+    """Of arguments that overlap, the first stays."""
+    kept: list[Filler] = []
+    for filler in fillers:
+        if not any(overlap(filler.span, other.span) for other in kept):
+            kept.append(filler)
+    return kept

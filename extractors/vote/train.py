@@ -11,10 +11,10 @@ from ..bundle import write_json
 from ..training.job import Example, TrainingJob
 from ..training.thresholds import best_threshold
 from .align import Votes, align
-from .weighing import WEIGHTS, Weighing, evidence, panel_name
+from .weighing import WEIGHTS, Evidence, Regression, Weighing, argument_evidence, event_evidence, panel_name
 
 FEWEST_OF_EACH = 10
-"""With fewer right or wrong proposals than this there is nothing to fit, and the panel votes by union."""
+"""With fewer right or wrong cases than this there is nothing to fit, and the panel votes by union."""
 
 
 def train(job: TrainingJob, votes: Sequence[Votes], folder: Path) -> None:
@@ -26,21 +26,35 @@ def train(job: TrainingJob, votes: Sequence[Votes], folder: Path) -> None:
         for panel in job.track(panels, "vote")
         if (weighing := fit(job.held_out, [{name: cast[name] for name in panel} for cast in votes]))
     }
-    write_json(folder / WEIGHTS, weighings)
+    write_json(folder / WEIGHTS, weighings, indent=-1)
 
 
 def fit(examples: Sequence[Example], votes: Sequence[Votes]) -> Weighing | None:
-    found, right = [], []
+    proposals = []
     for example, cast in zip(examples, votes, strict=True):
-        gold = {(event.trigger, event.type) for event in example.events}
-        for proposal in align(cast):
-            found.append(evidence(proposal))
-            right.append((proposal.lead.trigger, proposal.lead.type) in gold)
+        gold = {(event.trigger, event.type): event.arguments for event in example.events}
+        proposals += [(found, gold.get((found.lead.trigger, found.lead.type))) for found in align(cast)]
+    events = [event for example in examples for event in example.events]
+    cases = [(event_evidence(proposal), fillers is not None) for proposal, fillers in proposals]
+    if not (for_events := _regress(cases, len(events))):
+        return None
+
+    argument_cases = [
+        (evidence, any((filler.role, filler.span) == (right.role, right.span) for right in fillers or ()))
+        for (proposal, fillers), (found, _) in zip(proposals, cases, strict=True)
+        if (probability := for_events.probability(found)) > for_events.threshold
+        for filler, evidence in argument_evidence(proposal, probability)
+    ]
+    return Weighing(for_events, _regress(argument_cases, sum(len(event.arguments) for event in events)))
+
+
+def _regress(cases: list[tuple[Evidence, bool]], gold_count: int) -> Regression | None:
+    right = [is_right for _, is_right in cases]
     if min(right.count(True), right.count(False)) < FEWEST_OF_EACH:
         return None
     vectorizer = DictVectorizer(sparse=False)
-    matrix = vectorizer.fit_transform(found)
+    matrix = vectorizer.fit_transform(evidence for evidence, _ in cases)
     model = LogisticRegression(fit_intercept=False, max_iter=500).fit(matrix, right)
     judged = list(zip(model.predict_proba(matrix)[:, 1].tolist(), right, strict=True))
     weights = zip(vectorizer.feature_names_, model.coef_[0].round(3).tolist(), strict=True)
-    return Weighing(dict(weights), best_threshold(judged, sum(len(example.events) for example in examples)))
+    return Regression(dict(weights), best_threshold(judged, gold_count))
