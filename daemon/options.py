@@ -25,6 +25,10 @@ ExtractorsOption = Annotated[
     list[str] | None,
     Option("--extractor", metavar="NAME", help="Use only this extractor. Repeat it for several."),
 ]
+ProfileOption = Annotated[
+    str | None,
+    Option("--profile", metavar="NAME", help="default, or fast: the tagger alone, without a parser."),
+]
 VoteOption = Annotated[
     str | None, Option("--vote", metavar="POLICY", help="How votes combine: weighted, union or majority.")
 ]

@@ -31,8 +31,13 @@ class Extractor(Protocol):
 
 def chosen_extractors(bundle: Bundle, settings: ExtractionSettings) -> list[str]:
     held = bundle.manifest.extractors
-    wanted = settings.extractors or held
+    fast = settings.profile == "fast"
+    wanted = settings.extractors or (["tagger"] if fast else held)
     for name in wanted:
+        if fast and name != "tagger":
+            raise HopperdError(
+                f"The fast profile has no parser, which {name} needs: choose one or the other."
+            )
         if name not in held:
             raise HopperdError(f"The models hold no extractor {name!r}: choose from {', '.join(held)}.")
     return [name for name in EXTRACTORS if name in wanted]

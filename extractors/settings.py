@@ -17,6 +17,8 @@ class ExtractionSettings(BaseModel):
     """One of the papers' runs, which fills in the settings that are not given."""
     models: Path | None = None
     """A bundle made by `hopperd train`. None is the shipped one."""
+    profile: Literal["default", "fast"] = "default"
+    """`fast` is the tagger alone, without a parser."""
     extractors: list[str] | None = Field(default=None, min_length=1)
     """None is every extractor in the bundle."""
     vote: VotePolicy = "weighted"

@@ -12,7 +12,14 @@ from ..input_options import (
     KeepIdsOption,
     read_options,
 )
-from ..options import ConfigOption, ExtractorsOption, MetricsPortOption, ModelsOption, VoteOption
+from ..options import (
+    ConfigOption,
+    ExtractorsOption,
+    MetricsPortOption,
+    ModelsOption,
+    ProfileOption,
+    VoteOption,
+)
 
 
 def demo(
@@ -24,6 +31,7 @@ def demo(
         Literal["jsonl", "csv", "text"] | None, Option(help="By default text on a terminal, else jsonl.")
     ] = None,
     models: ModelsOption = None,
+    profile: ProfileOption = None,
     extractors: ExtractorsOption = None,
     vote: VoteOption = None,
     metrics_port: MetricsPortOption = None,
@@ -38,7 +46,7 @@ def demo(
     from ..configuration import load_settings
     from ..demonstration import SAMPLE, demonstrate
 
-    extraction = {"models": models, "extractors": extractors, "vote": vote}
+    extraction = {"models": models, "profile": profile, "extractors": extractors, "vote": vote}
     settings = load_settings(config, metrics_port=metrics_port, extraction=extraction)
     limit = settings.extraction.max_text_bytes
     options = read_options(limit, fields, input_format, encoding, date_order, keep_ids)

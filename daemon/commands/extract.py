@@ -17,7 +17,7 @@ from ..input_options import (
     KeepIdsOption,
     read_options,
 )
-from ..options import ConfigOption, ExtractorsOption, ModelsOption, VoteOption
+from ..options import ConfigOption, ExtractorsOption, ModelsOption, ProfileOption, VoteOption
 
 
 def extract(
@@ -30,6 +30,7 @@ def extract(
         Literal["events", "hoppers"], Option(case_sensitive=False, help="Which records to write.")
     ] = "events",
     out: Annotated[Path | None, Option(metavar="DIR", help="The folder for --format eal.")] = None,
+    profile: ProfileOption = None,
     extractors: ExtractorsOption = None,
     vote: VoteOption = None,
     models: ModelsOption = None,
@@ -68,6 +69,7 @@ def extract(
         raise HopperdError("--format eal and --out DIR go together: other formats go to standard output.")
     flags = {
         "run": run,
+        "profile": profile,
         "extractors": extractors,
         "vote": vote,
         "models": models,

@@ -13,6 +13,7 @@ from ..options import (
     MetricsPortOption,
     ModelsOption,
     PrefixOption,
+    ProfileOption,
     VoteOption,
 )
 
@@ -28,6 +29,7 @@ def run(
     brokers: BrokersOption = None,
     prefix: PrefixOption = None,
     models: ModelsOption = None,
+    profile: ProfileOption = None,
     extractors: ExtractorsOption = None,
     vote: VoteOption = None,
     metrics_port: MetricsPortOption = None,
@@ -46,7 +48,7 @@ def run(
         workers=dict(map(_stage_and_count, workers or [])),
         metrics_port=metrics_port,
         log_format=log_format,
-        extraction={"models": models, "extractors": extractors, "vote": vote},
+        extraction={"models": models, "profile": profile, "extractors": extractors, "vote": vote},
     )
     start_logging(settings, "supervisor")
     stop = stop_signal()
