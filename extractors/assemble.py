@@ -14,6 +14,7 @@ from ..topics.records import (
     Hopper,
     HopperMention,
     HoppersRecord,
+    Participant,
 )
 from .bundle import Bundle
 from .hoppers.model import HopperModel
@@ -112,8 +113,12 @@ def _hoppers(events: list[Event]) -> list[Hopper]:
             id=hopper,
             type=mentions[0].type,
             realis=Counter(event.realis for event in mentions).most_common(1)[0][0],
+            confidence=max(event.confidence for event in mentions),
             mentions=[
-                HopperMention(id=event.id, trigger=event.trigger, text=event.text) for event in mentions
+                HopperMention(
+                    id=event.id, trigger=event.trigger, text=event.text, confidence=event.confidence
+                )
+                for event in mentions
             ],
             arguments=_merged_arguments(mentions),
         )
@@ -121,11 +126,14 @@ def _hoppers(events: list[Event]) -> list[Hopper]:
     ]
 
 
-def _merged_arguments(mentions: list[Event]) -> list[Argument]:
+def _merged_arguments(mentions: list[Event]) -> list[Participant]:
     """One for each role and wording, under its fullest phrase."""
     merged: dict[tuple[str, str], Argument] = {}
     for argument in (argument for event in mentions for argument in event.arguments):
         key = argument.role, argument.text.casefold()
         if key not in merged or len(argument.phrase) > len(merged[key].phrase):
             merged[key] = argument
-    return list(merged.values())
+    return [
+        Participant(role=kept.role, span=kept.span, text=kept.text, phrase=kept.phrase, name=kept.phrase)
+        for kept in merged.values()
+    ]
