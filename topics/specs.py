@@ -10,6 +10,7 @@ PARSED = "parsed"
 VOTES = "votes"
 EVENTS = "events"
 HOPPERS = "hoppers"
+INCIDENTS = "incidents"
 DEAD = "dead"
 STATE = "voter-state"
 PROGRESS = "voter-progress"
@@ -54,6 +55,7 @@ TOPICS = (
     TopicSpec(VOTES),
     TopicSpec(EVENTS, compacted=True),
     TopicSpec(HOPPERS, compacted=True),
+    TopicSpec(INCIDENTS, compacted=True),
     TopicSpec(DEAD),
     TopicSpec(STATE, compacted=True, churns=True),
     TopicSpec(PROGRESS, compacted=True, churns=True),
