@@ -25,5 +25,7 @@ class Settings(ClusterSettings):
 
     metrics_host: str = "127.0.0.1"
     metrics_port: int = Field(default=9464, ge=0, le=65535)
+    web_host: str = "127.0.0.1"
+    web_port: int = Field(default=8464, ge=0, le=65535)
     log_format: Literal["text", "json"] = "text"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
