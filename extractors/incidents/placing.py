@@ -1,0 +1,119 @@
+"""Deciding which incident each of a report's hoppers belongs to. Nothing here writes."""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import count
+
+from .index import OpenIncidents, within_horizon
+from .ledger import Dossier, Entry, Shelf
+from .profiles import Profile
+from .reports import Report, Sighting
+from .scorer import Scorer
+from .terms import cosine
+
+MOST_HOPPERS_TOGETHER = 8
+"""Of one document in one incident."""
+REVISION_REACH = 25
+"""How far, in hoppers, an edit may move one that it also rewords."""
+SAME_HOPPER = 0.4
+
+
+class Placer:
+    def __init__(
+        self, type: str, dossiers: Shelf[Dossier], open: OpenIncidents, scorer: Scorer, horizon_days: int
+    ) -> None:
+        self._type = type
+        self._dossiers = dossiers
+        self._open = open
+        self._scorer = scorer
+        self._horizon = horizon_days
+
+    def place(self, document: str, report: Report, entry: Entry, earlier: Entry | None) -> None:
+        """Fill in the `placed` and `continued` of `entry`."""
+        waiting = dict(enumerate(report.sightings))
+
+        def join(number: int, incident: str) -> None:
+            if number in waiting and len(entry.placed.get(incident, ())) < MOST_HOPPERS_TOGETHER:
+                del waiting[number]
+                entry.placed.setdefault(incident, []).append(number)
+
+        # 1. A hopper that survives an update stays where it is, even in a closed incident.
+        if earlier:
+            in_reach = {id for id in earlier.placed if self._is_in_reach(id, document, entry.day)}
+            for number, incident in _survivors(report, earlier):
+                if incident in in_reach:
+                    join(number, incident)
+
+        # 2. The others join their best open incident, or the continuation of a full one.
+        sequels: dict[str, str] = {}
+        for number, incident, is_full in self._matches(report, waiting, entry.day):
+            if is_full:
+                if incident not in sequels:
+                    sequels[incident] = self._new_id(document, waiting[number])
+                    entry.continued[sequels[incident]] = incident
+                incident = sequels[incident]
+            join(number, incident)
+
+        # 3. The rest open one each.
+        for number, sighting in list(waiting.items()):
+            join(number, self._new_id(document, sighting))
+        for numbers in entry.placed.values():
+            numbers.sort()
+
+    def _is_in_reach(self, incident: str, document: str, day: int) -> bool:
+        filings = self._dossiers[incident].filings
+        return within_horizon(day, (filings[id].day for id in filings if id != document), self._horizon)
+
+    def _matches(self, report: Report, waiting: dict[int, Sighting], day: int) -> list[tuple[int, str, bool]]:
+        known: dict[str, tuple[Profile, float]] = {}
+        matches = []
+        for number, sighting in waiting.items():
+            best, best_margin = None, 0.0
+            for id in self._open.candidates(report.gist, sighting.context, day):
+                if id not in known:
+                    profile = self._open.profiles[id]
+                    known[id] = profile, cosine(report.gist, profile.gist)
+                if (margin := self._scorer.margin(report, sighting, *known[id])) > best_margin:
+                    best, best_margin = known[id][0], margin
+            if best:
+                matches.append((number, best.id, best.is_full))
+        return matches
+
+    def _new_id(self, document: str, sighting: Sighting) -> str:
+        """From what opened the incident, so that the same input gives the same ids anywhere."""
+        seed = "\0".join([self._type, document, sighting.hopper, sighting.facts.sentence])
+        ids = (hashlib.blake2b(f"{n}\0{seed}".encode(), digest_size=10).hexdigest() for n in count())
+        return next(id for id in ids if self._dossiers.get(id) is None)
+
+
+def _survivors(report: Report, earlier: Entry) -> Iterator[tuple[int, str]]:
+    """Each sighting that the earlier version also had, and its incident. Hopper ids shift with any edit."""
+    old = earlier.report.sightings if earlier.report else []
+    incidents = {number: id for id, numbers in earlier.placed.items() for number in numbers}
+    by_wording: dict[tuple[str, str], list[int]] = {}
+    for was in reversed(range(len(old))):
+        by_wording.setdefault((old[was].facts.sentence, old[was].facts.trigger), []).append(was)
+
+    reworded = []
+    for now, sighting in enumerate(report.sightings):
+        if same := by_wording.get((sighting.facts.sentence, sighting.facts.trigger)):
+            yield now, incidents.pop(same.pop())
+        else:
+            reworded.append(now)
+
+    pairs = [
+        (-likeness, now, was)
+        for now in reworded
+        for was in range(now - REVISION_REACH, now + REVISION_REACH + 1)
+        if was in incidents and (likeness := _likeness(report.sightings[now], old[was])) >= SAME_HOPPER
+    ]
+    unmatched = set(reworded)
+    for _, now, was in sorted(pairs):
+        if now in unmatched and was in incidents:
+            unmatched.remove(now)
+            yield now, incidents.pop(was)
+
+
+def _likeness(one: Sighting, other: Sighting) -> float:
+    context, names = cosine(one.context, other.context), cosine(one.names, other.names)
+    return 0.5 * context + 0.3 * names + 0.2 * cosine(one.triggers, other.triggers)
