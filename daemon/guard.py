@@ -34,13 +34,15 @@ class Notes(msgspec.Struct):
 
 class Guard:
     def __init__(self, folder: Path, document_seconds: float) -> None:
-        self._path = folder / "in-flight.json"
         self._document_seconds = document_seconds
         self._thread = ThreadPoolExecutor(max_workers=1)
-        self._notes = Notes(1, {})
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            self._notes = msgspec.json.decode(self._path.read_bytes(), type=Notes)
         folder.mkdir(parents=True, exist_ok=True)
+        path = folder / "in-flight.json"
+        path.touch()
+        self._file = path.open("r+b", buffering=0)
+        self._notes = Notes(1, {})
+        with suppress(msgspec.DecodeError):
+            self._notes = msgspec.json.decode(self._file.readall(), type=Notes)
         self._hang_report = (folder / "hang.txt").open("a+")
         self._count_last_death()
 
@@ -89,11 +91,10 @@ class Guard:
 
     def _note(self, in_hand: str | None) -> None:
         self._notes.in_hand = in_hand
-        self._path.parent.mkdir(parents=True, exist_ok=True)
         # In place, with spaces over any old tail: truncating or renaming makes ext4 flush to disk.
-        self._path.touch()
-        with self._path.open("r+b") as file:
-            file.write(msgspec.json.encode(self._notes).ljust(self._path.stat().st_size))
+        size = self._file.tell()
+        self._file.seek(0)
+        self._file.write(msgspec.json.encode(self._notes).ljust(size))
 
 
 def _blaming(work: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -10,6 +11,9 @@ from ..topics.annotations import Mention
 from ..topics.records import EventsRecord
 from ..topics.specs import INPUTS, PREPROCESS
 from .stages import VOTER
+
+if TYPE_CHECKING:
+    from ..extractors.incidents.linker import Changes
 
 NO_REALIS = "none"
 OWN_REASONS = {
@@ -54,6 +58,13 @@ PROPOSED = Counter("hopperd_proposed_mentions_total", "Mentions in an extractor'
 ACCEPTED = Counter("hopperd_accepted_mentions_total", "Events that an extractor voted for.", ["extractor"])
 MISSING_VOTES = Counter("hopperd_missing_votes_total", "Results without an extractor's vote.", ["extractor"])
 
+INCIDENT_CHANGES = Counter(
+    "hopperd_incident_changes_total", "Incidents opened, updated or removed.", ["type", "change"]
+)
+OPEN_INCIDENTS = Gauge(
+    "hopperd_open_incidents", "Incidents that take new members.", ["worker"], multiprocess_mode="mostrecent"
+)
+
 
 def start_at_zero(stage: str) -> None:
     """Prometheus sees no increase in a series that first appears with a count."""
@@ -75,6 +86,23 @@ def start_results_at_zero(extractors: Sequence[str], ontology: Ontology) -> None
     for event_type in ontology.types:
         for realis in ontology.realis or [NO_REALIS]:
             EVENTS.labels(event_type, realis)
+
+
+def start_incidents_at_zero(ontology: Ontology) -> None:
+    for event_type in ontology.types:
+        for change in ("opened", "updated", "removed"):
+            INCIDENT_CHANGES.labels(event_type, change)
+
+
+def count_linking(event_type: str, changes: "Changes") -> None:
+    opened, removed = changes.opened, len(changes.removed)
+    for change, count in (
+        ("opened", opened),
+        ("updated", len(changes.updated) - opened),
+        ("removed", removed),
+    ):
+        if count:
+            INCIDENT_CHANGES.labels(event_type, change).inc(count)
 
 
 @contextmanager

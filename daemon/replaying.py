@@ -147,14 +147,17 @@ def replay_dead(cluster: Cluster, reasons: Collection[str], period: Period, pace
                 letter = msgspec.json.decode(record.value or b"", type=DeadLetter)
                 # Each failed extractor writes a letter, and so does each earlier attempt to send it again.
                 version = letter.id, letter.delivery.entered
-                if version in seen or (letter.payload is None and letter.excerpt is None):
+                names_nothing = letter.id is None and letter.payload is None and letter.excerpt is None
+                if version in seen or names_nothing:
                     continue
                 if (reasons and letter.reason not in reasons) or period.excludes(letter.at):
                     tally.left_out["not asked for"] += 1
                     continue
-                payload = _fetch(cluster, letter.delivery.origin) if letter.excerpt else letter.payload
+                payload = (
+                    _fetch(cluster, letter.delivery.origin) if letter.payload is None else letter.payload
+                )
                 time.sleep(pace.delay(letter.at))
-                sender.confirm(sender.send(letter.id, payload or b"", letter.delivery.headers()))
+                sender.confirm(sender.send(letter.id, payload, letter.delivery.headers()))
                 seen.add(version)
                 tally.count()
             except msgspec.DecodeError as error:
@@ -170,8 +173,9 @@ def _fetch(cluster: Cluster, origin: Position) -> bytes:
         first, end = consumer.beginning_offsets([partition]), consumer.end_offsets([partition])
         if first[partition] <= origin.offset < end[partition]:
             for record in read_between(consumer, {partition: origin.offset}, {partition: origin.offset + 1}):
-                if record.timestamp == origin.timestamp:  # else the topic has been recreated
+                if record.value and record.timestamp == origin.timestamp:  # else the topic was recreated
                     return bytes(record.value)
     raise RejectedDocumentError(
-        "unreadable", f"The letter has only an excerpt, and {origin} has expired: send it from its source."
+        "unreadable",
+        f"The letter does not hold the document, and {origin} has expired: send it from its source.",
     )

@@ -6,6 +6,7 @@ from typing import Literal
 from platformdirs import user_state_path
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from ..extractors.incidents.settings import IncidentSettings
 from ..extractors.settings import ExtractionSettings
 from ..topics.feeds.settings import FeedSettings
 from ..topics.settings import ClusterSettings
@@ -13,6 +14,7 @@ from ..topics.settings import ClusterSettings
 
 class Settings(ClusterSettings):
     extraction: ExtractionSettings = ExtractionSettings()
+    incidents: IncidentSettings = IncidentSettings()
     feed: FeedSettings = FeedSettings()
 
     workers: dict[str, PositiveInt] = Field(default_factory=dict)

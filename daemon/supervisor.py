@@ -2,7 +2,6 @@
 
 import logging
 import os
-import pickle
 import subprocess
 import sys
 import time
@@ -48,7 +47,7 @@ class Worker:
         assert self.process.stdin
         # The pipe keeps the password off the command line. It stays open, and so tells of our death.
         with suppress(BrokenPipeError):
-            self.process.stdin.write(pickle.dumps(self.orders))
+            self.process.stdin.write(self.orders.to_line())
         log.info("Started %s as process %d", seat.name, self.process.pid)
 
     @property

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..topics.errors import HopperdError
-from ..topics.specs import PREPROCESS
+from ..topics.specs import LINKER, PREPROCESS
 from .logs import start_logging
 from .orders import Orders
 from .seats import Seat
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too, which stops its workers
-    orders: Orders = pickle.load(sys.stdin.buffer)
+    orders = Orders.from_line(sys.stdin.buffer.readline())
     threading.Thread(target=_stop_when_orphaned, daemon=True).start()
     start_logging(orders.settings, orders.seat.name)
     _share_metrics(orders)
@@ -58,6 +57,10 @@ def _stage_class(name: str) -> "Callable[[Settings, Seat, Link], Stage]":
         from .stages.voter import Voter
 
         return Voter
+    if name == LINKER:
+        from .stages.incidents import LinkIncidents
+
+        return LinkIncidents
     from .stages.extractor import Extract
 
     return Extract

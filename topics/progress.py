@@ -4,14 +4,17 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
+from kafka.errors import BrokerResponseError
 
 from .cluster import Cluster, read_between
-from .specs import BACKFILL, PREPROCESS, PROGRESS, VOTES
+from .specs import BACKFILL, LINKER, PREPROCESS, PROGRESS, REPORTS, VOTES
 from .wire import Progress, decode
 
 POLL_SECONDS = 0.3
+COORDINATOR_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,19 @@ class ProgressReader:
         self._consumer.close()
         self._admin.close()
 
+    def _ask_coordinators(self, ask: Callable[[KafkaAdminClient], Any]) -> Any:
+        """A new cluster has no group coordinators at first, and they move when a broker restarts."""
+        deadline = time.monotonic() + COORDINATOR_SECONDS
+        while True:
+            try:
+                return ask(self._admin)
+            except BrokerResponseError as error:
+                if not error.retriable or time.monotonic() > deadline:
+                    raise
+            time.sleep(POLL_SECONDS)
+            stale, self._admin = self._admin, self._cluster.admin()  # a client never forgets a coordinator
+            stale.close()
+
     def ends(self, *topics: str) -> dict[TopicPartition, int]:
         return dict(self._consumer.end_offsets(self._cluster.partitions(self._consumer, *topics)))
 
@@ -48,7 +64,7 @@ class ProgressReader:
     def workers(self, stages: Iterable[str]) -> dict[str, int]:
         """The members of each stage's group. A dead one counts until its session times out."""
         groups = {stage: self._cluster.settings.group(stage) for stage in stages}
-        described = self._admin.describe_groups(list(groups.values()))
+        described = self._ask_coordinators(lambda admin: admin.describe_groups(list(groups.values())))
         return {stage: len(described[group]["members"]) for stage, group in groups.items()}
 
     def positions(
@@ -57,7 +73,7 @@ class ProgressReader:
         """The offset that each stage would read next, if it started now."""
         starts = self._consumer.beginning_offsets(list(partitions))
         groups = {stage: self._cluster.settings.group(stage) for stage in stages}
-        committed = self._admin.list_group_offsets(list(groups.values()))
+        committed = self._ask_coordinators(lambda admin: admin.list_group_offsets(list(groups.values())))
         return {
             stage: starts
             | {at: max(starts[at], c.offset) for at, c in committed[group].items() if at in starts}
@@ -90,7 +106,7 @@ class ProgressReader:
 def wait_until_finished(
     cluster: Cluster, on_wait: Callable[[int], None] | None = None, topics: Sequence[str] = (BACKFILL,)
 ) -> None:
-    """Return once every record now on `topics` has its result or its dead letter, or is superseded.
+    """Return once every record now on `topics` has its results and incidents, is dead, or is superseded.
 
     `on_wait` is called a few times a second with the number of records that `preprocess` has yet to read.
     """
@@ -106,4 +122,7 @@ def wait_until_finished(
             wait(unread)
         vote_ends = reader.ends(VOTES)
         while not reader.voter_reached(vote_ends):
+            wait(0)
+        report_ends = reader.ends(REPORTS)
+        while reader.unread(LINKER, report_ends):
             wait(0)

@@ -10,10 +10,12 @@ PARSED = "parsed"
 VOTES = "votes"
 EVENTS = "events"
 HOPPERS = "hoppers"
+REPORTS = "reports"
 INCIDENTS = "incidents"
 DEAD = "dead"
 STATE = "voter-state"
 PROGRESS = "voter-progress"
+INCIDENT_STATE = "incidents-state"
 
 INPUTS = (RAW, BACKFILL)
 """In order of priority."""
@@ -22,6 +24,8 @@ RESULTS = (EVENTS, HOPPERS)
 
 PREPROCESS = "preprocess"
 """The consumer group that reads the inputs."""
+LINKER = "incidents"
+"""The consumer group that reads `reports`."""
 
 HOUR_MS = 3_600_000
 
@@ -36,6 +40,7 @@ class TopicSpec:
     def configs(self, settings: ClusterSettings, replicas: int) -> dict[str, str]:
         configs: dict[str, object] = {
             "cleanup.policy": "compact" if self.compacted else "delete",
+            "compression.type": "producer",  # not a broker's default codec, which a reader may lack
             "max.message.bytes": settings.max_record_bytes,
             "min.insync.replicas": max(1, replicas - 1),
             # Versions are ordered by these times, so no client's clock may set them.
@@ -55,8 +60,10 @@ TOPICS = (
     TopicSpec(VOTES),
     TopicSpec(EVENTS, compacted=True),
     TopicSpec(HOPPERS, compacted=True),
-    TopicSpec(INCIDENTS, compacted=True),
+    TopicSpec(REPORTS),
+    TopicSpec(INCIDENTS, compacted=True, churns=True),
     TopicSpec(DEAD),
     TopicSpec(STATE, compacted=True, churns=True),
     TopicSpec(PROGRESS, compacted=True, churns=True),
+    TopicSpec(INCIDENT_STATE, compacted=True, churns=True),
 )

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -141,6 +141,17 @@ class Tick(Envelope, kw_only=True, tag="tick"):
 VoterInput = Opening | Vote | Retraction | Working | Tick
 
 
+Report = TypeVar("Report")
+
+
+class Reported(Envelope, Generic[Report], kw_only=True):
+    """On `reports`, keyed by `type`: what a document now says about one event type. None is nothing."""
+
+    version: Version
+    type: str
+    report: Report | None
+
+
 class Progress(Envelope, kw_only=True):
     """On `voter-progress`: the voter is done with every opening before this offset of `votes`."""
 
@@ -151,7 +162,7 @@ class DeadLetter(Envelope, kw_only=True):
     """On `dead`: why a document has no complete result, and enough to send it again.
 
     The document is in `raw`, or in `raw_base64` if it is not UTF-8. Where it is too large for either, the
-    letter has an `excerpt`, and the document is at `delivery.origin` while that topic retains it.
+    letter has an `excerpt`. In any case the document is at `delivery.origin` while that topic retains it.
     """
 
     id: str | None

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from typer import Exit
 
-from ..options import BrokersOption, ConfigOption, ExtractorsOption, ModelsOption, PrefixOption
+from ..options import BrokersOption, ConfigOption, ExtractorsOption, ModelsOption, PrefixOption, ProfileOption
 
 SAMPLE_SECONDS = 3.0
 
@@ -14,6 +14,7 @@ def status(
     brokers: BrokersOption = None,
     prefix: PrefixOption = None,
     models: ModelsOption = None,
+    profile: ProfileOption = None,
     extractors: ExtractorsOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -29,7 +30,7 @@ def status(
     from ..configuration import load_settings
     from ..stages import stage_inputs
 
-    extraction = {"models": models, "extractors": extractors}
+    extraction = {"models": models, "profile": profile, "extractors": extractors}
     settings = load_settings(config, brokers=brokers, prefix=prefix, extraction=extraction)
     inputs = stage_inputs(chosen_extractors(Bundle.open(settings.extraction.models), settings.extraction))
     cluster = Cluster(settings)

@@ -1,6 +1,7 @@
 """Runs one stage as a Faust agent, until it is told to stop or anything goes wrong."""
 
 import asyncio
+import gc
 import logging
 import os
 import time
@@ -79,7 +80,7 @@ class Shell:
         self._link = FaustLink(app, settings, partition_count)
         self._stage = make_stage(settings, seat, self._link)
         topics = [settings.topic(name) for name in inputs]
-        self._intake = Intake(topics, lambda: map(settings.topic, self._stage.held_inputs()))
+        self._intake = Intake(self._stage, inputs)
         self._has_joined = False
 
         source = app.topic(*topics, key_serializer="raw", value_serializer="raw", allow_empty=True)
@@ -91,6 +92,7 @@ class Shell:
 
     async def run(self, stop: asyncio.Event, on_ready: Callable[[], None]) -> NoReturn:
         """Never returns: Faust's own shutdown cancels the agent in mid-record, and waits on a dead broker."""
+        gc.freeze()  # the models stay for good, so no collection need walk them
         stopping = asyncio.create_task(stop.wait())
         tasks = [asyncio.create_task(work) for work in (self._start(), self._watch(on_ready))]
         done, _ = await asyncio.wait([stopping, *tasks], return_when=asyncio.FIRST_COMPLETED)
@@ -112,10 +114,10 @@ class Shell:
         self._stream = stream
         try:
             async for event in stream.events():
-                message = event.message
-                self._intake.begin()
-                await self._stage.handle(record_of(message, round(message.timestamp * 1000)))
-                self._intake.finish(message.tp, message.offset)
+                partition = event.message.tp
+                if batch := self._intake.begin(partition, event.message.offset):
+                    await self._stage.handle([record_of(each) for each in batch])
+                    self._intake.finish(partition, batch[-1].offset)
         except BaseException as error:
             die(error)  # Faust would restart the agent, and go on with the next record
 

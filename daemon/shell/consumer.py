@@ -1,4 +1,4 @@
-"""Faust's consumer, made to fetch one record at a time and to commit only what a stage has finished.
+"""Faust's consumer, made to fetch only what a stage is about to handle, and to commit only what it has.
 
 It overrides Faust's driver methods, which is why Faust is pinned to one release.
 """
@@ -10,36 +10,45 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import IllegalStateError
 from faust.transport.drivers.aiokafka import Consumer
 from faust.types import TP
 
-from .resting import rest_when_idle
+from ..stages.contract import Stage
+from .pace import pace_fetches
 
-HELD_POLL_SECONDS = 0.1
+HELD_POLL_SECONDS = 0.2
 IDLE_POLL_SECONDS = 3.0
 NO_PARTITION = TopicPartition("", 0)
 """aiokafka reads every partition when it is given none."""
 
 
 class Intake:
-    """The hand-over of one record from the consumer to the agent."""
+    """The hand-over of one batch from the consumer to the agent. Only its first record goes through Faust."""
 
-    def __init__(self, topics: Sequence[str], held: Callable[[], Iterable[str]]) -> None:
-        self.topics = topics
-        """By priority."""
-        self.held = held
+    def __init__(self, stage: Stage, inputs: Sequence[str]) -> None:
+        self.stage = stage
+        self._inputs = inputs
         self.is_closed = False
-        self.on_its_way: tuple[TP, int] | None = None
+        self.on_its_way: list[ConsumerRecord] = []
         self.idle = asyncio.Event()
         self.idle.set()
         self.finished: dict[TP, int] = {}
         self.polled_at = time.monotonic()
 
-    def begin(self) -> None:
-        self.on_its_way = None
+    def open_topics(self) -> tuple[list[str], bool]:
+        """Those to read now, by priority, and whether any is held back."""
+        held = self._inputs if self.is_closed else self.stage.held_inputs()
+        return [self.stage.settings.topic(name) for name in self._inputs if name not in held], bool(held)
+
+    def begin(self, partition: TP, offset: int) -> list[ConsumerRecord]:
+        """The batch that starts there. It is empty if it was taken for dropped, and will come again."""
+        if not self.on_its_way or _place(self.on_its_way[0]) != (partition, offset):
+            return []
+        batch, self.on_its_way = self.on_its_way, []
         self.idle.clear()
+        return batch
 
     def finish(self, partition: TP, offset: int) -> None:
         self.finished[partition] = offset + 1
@@ -56,7 +65,7 @@ class PacedConsumer(Consumer):
         super().__init__(*args, **kwargs)
 
     async def on_started(self) -> None:
-        rest_when_idle(self._thread._ensure_consumer())
+        pace_fetches(self._thread._ensure_consumer(), self._intake.stage.gather_seconds)
 
     async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
         intake = self._intake
@@ -64,22 +73,21 @@ class PacedConsumer(Consumer):
             await (asyncio.sleep(0) if intake.idle.is_set() else intake.idle.wait())
         if not self.flow_active:
             return {}
-        held = set(intake.topics if intake.is_closed else intake.held())
-        wanted = [
-            [TopicPartition(*tp) for tp in active_partitions or () if tp.topic == topic]
-            for topic in intake.topics
-            if topic not in held
-        ]
-        seconds = HELD_POLL_SECONDS if held else IDLE_POLL_SECONDS
+        topics, holds_back = intake.open_topics()
+        wanted = [[TopicPartition(*tp) for tp in active_partitions or () if tp.topic == t] for t in topics]
+        seconds = HELD_POLL_SECONDS if holds_back else IDLE_POLL_SECONDS
+        dropped, intake.on_its_way = intake.on_its_way, []
         client = self._thread._ensure_consumer()
-        records = await self._thread.call_thread(_fetch, client, intake.on_its_way, wanted, seconds)
-        intake.on_its_way = None
-        intake.polled_at = time.monotonic()
-        for partition, (record,) in records.items():
-            intake.on_its_way = TP(*partition), record.offset
-            # Faust drops a record below the last offset that it read, as after a topic is recreated.
-            self._read_offset[TP(*partition)] = None
-        return {TP(*partition): batch for partition, batch in records.items()}
+        batch = await self._thread.call_thread(
+            _fetch, client, dropped, wanted, seconds, intake.stage.batch_size
+        )
+        intake.on_its_way, intake.polled_at = batch, time.monotonic()
+        if not batch:
+            return {}
+        partition, _ = _place(batch[0])
+        # Faust drops a record below the last offset that it read, as after a topic is recreated.
+        self._read_offset[partition] = None
+        return {partition: batch[:1]}
 
     def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:
         """Faust acknowledges records that raised, and those that it skips in a rebalance, so ignore that."""
@@ -92,20 +100,27 @@ class PacedConsumer(Consumer):
         """Faust would log an error for each partition that is held back on purpose."""
 
 
+def _place(record: ConsumerRecord) -> tuple[TP, int]:
+    return TP(record.topic, record.partition), record.offset
+
+
 async def _fetch(
     client: AIOKafkaConsumer,
-    dropped: tuple[TP, int] | None,
+    dropped: list[ConsumerRecord],
     wanted: list[list[TopicPartition]],
     seconds: float,
-) -> Any:
+    most: int,
+) -> list[ConsumerRecord]:
     # In a rebalance Faust drops what it has fetched, and seeks back only where there is a committed offset.
     if dropped:
-        partition, offset = TopicPartition(*dropped[0]), dropped[1]
+        partition, offset = TopicPartition(dropped[0].topic, dropped[0].partition), dropped[0].offset
         with suppress(IllegalStateError):  # the partition is another worker's now
             if await client.position(partition) > offset:
                 client.seek(partition, offset)
-    for partitions in wanted[:-1]:
-        if records := await client.getmany(NO_PARTITION, *partitions, max_records=1):
-            return records
     everything = [partition for partitions in wanted for partition in partitions]
-    return await client.getmany(NO_PARTITION, *everything, timeout_ms=seconds * 1000, max_records=1)
+    for partitions, wait in [*((each, 0.0) for each in wanted[:-1]), (everything, seconds)]:
+        found = await client.getmany(NO_PARTITION, *partitions, timeout_ms=wait * 1000, max_records=1)
+        for partition, first in found.items():
+            more = await client.getmany(partition, max_records=most - 1) if most > 1 else {}
+            return [*first, *more.get(partition, ())]
+    return []

@@ -1,23 +1,25 @@
 """A stage's `Link`, over Faust's producer."""
 
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import faust
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
-from faust.exceptions import ProducerSendError
+from aiokafka.producer.message_accumulator import BatchBuilder
 
-from ...topics.specs import STATE
 from ...topics.wire import Headers, Position
 from ..settings import Settings
-from ..stages.contract import Record, TooLargeError
-from .resting import rest_when_idle
+from ..stages.contract import Outgoing, Record, TooLargeError
+from .pace import pace_fetches
 
 FRAMING_BYTES = 1024
 """Room for Kafka's own fields and the headers, and for the longer key of a copy in the voter's state."""
 SESSION_SECONDS = 15
+FOLLOW_GATHER_SECONDS = 0.3
+UNCOMPRESSED = 0
 
 
 class FaustLink:
@@ -42,24 +44,34 @@ class FaustLink:
         partition: int | None = None,
         headers: Headers = (),
     ) -> Position:
+        return (await self.send_all([Outgoing(topic, key, value, partition, headers)]))[0]
+
+    async def send_all(self, records: Iterable[Outgoing]) -> list[Position]:
         self.check_lease()
+        queued = []
+        for topic, key, value, partition, headers in records:
+            name = self._settings.topic(topic)
+            key_bytes = None if key is None else key.encode()
+            size = len(key_bytes or b"") + len(value or b"")
+            if size + FRAMING_BYTES > self._settings.max_record_bytes:
+                raise TooLargeError(name, size)
+            answer = await self._app.producer.send(name, key_bytes, value, partition, None, list(headers))
+            queued.append((name, size, answer))
+        positions = []
+        for name, size, answer in queued:
+            with _naming_size(name, size):
+                sent = await answer  # without this, Faust just logs a refusal
+            positions.append(Position(name, sent.partition, sent.offset, int(sent.timestamp or 0)))
+        return positions
+
+    async def append(self, topic: str, partition: int, records: Sequence[tuple[str, bytes | None]]) -> int:
         name = self._settings.topic(topic)
-        key_bytes = None if key is None else key.encode()
-        size = len(key_bytes or b"") + len(value or b"")
-        if size + (0 if topic == STATE else FRAMING_BYTES) > self._settings.max_record_bytes:
-            raise TooLargeError(name, size)
-        try:
-            # The first await only queues the record. Without the second, Faust just logs a refusal.
-            sent = await (
-                await self._app.producer.send(name, key_bytes, value, partition, None, list(headers))
-            )
-        except (ProducerSendError, MessageSizeTooLargeError, RecordListTooLargeError) as error:
-            if isinstance(error, ProducerSendError) and not isinstance(
-                error.__cause__, MessageSizeTooLargeError
-            ):
-                raise
-            raise TooLargeError(name, size) from error
-        return Position(name, sent.partition, sent.offset, int(sent.timestamp or 0))
+        producer = self._app.producer._ensure_producer()  # type: ignore[attr-defined]
+        for batch in _batches(records, self._settings.max_record_bytes):
+            self.check_lease()
+            with _naming_size(name, batch.size()):
+                sent = await (await producer.send_batch(batch, name, partition=partition))
+        return int(sent.offset + batch.record_count() - 1)
 
     async def read(self, topic: str, partition: int, start: int) -> AsyncGenerator[list[Record], None]:
         at = TopicPartition(self._settings.topic(topic), partition)
@@ -71,17 +83,17 @@ class FaustLink:
             reader.seek(at, max(start, (await reader.beginning_offsets([at]))[at]))
             while await reader.position(at) < end:
                 for batch in (await reader.getmany(timeout_ms=500)).values():
-                    yield [record_of(each, each.timestamp) for each in batch]
+                    yield [record_of(each) for each in batch]
 
     async def follow(self, topic: str) -> AsyncGenerator[Record, None]:
         partitions = [TopicPartition(self._settings.topic(topic), n) for n in range(self._partition_count)]
         reader = self._reader()
         await reader.start()
-        rest_when_idle(reader)
+        pace_fetches(reader, FOLLOW_GATHER_SECONDS)
         reader.assign(partitions)
         for at, end in (await reader.end_offsets(partitions)).items():
             reader.seek(at, end)
-        return (record_of(each, each.timestamp) async for each in reader)
+        return (record_of(each) async for each in reader)
 
     def _reader(self, **options: Any) -> AIOKafkaConsumer:
         return AIOKafkaConsumer(
@@ -93,7 +105,23 @@ class FaustLink:
         )
 
 
-def record_of(message: Any, timestamp_ms: int) -> Record:
-    """From Faust's or aiokafka's record."""
-    position = Position(message.topic, message.partition, message.offset, timestamp_ms)
+def _batches(records: Sequence[tuple[str, bytes | None]], limit: int) -> Iterator[BatchBuilder]:
+    batch = BatchBuilder(limit, UNCOMPRESSED)
+    for key, value in records:
+        while batch.append(timestamp=None, key=key.encode(), value=value) is None:  # a first one always fits
+            yield batch
+            batch = BatchBuilder(limit, UNCOMPRESSED)
+    yield batch
+
+
+@contextmanager
+def _naming_size(topic: str, size: int) -> Iterator[None]:
+    try:
+        yield
+    except (MessageSizeTooLargeError, RecordListTooLargeError) as error:
+        raise TooLargeError(topic, size) from error
+
+
+def record_of(message: ConsumerRecord) -> Record:
+    position = Position(message.topic, message.partition, message.offset, message.timestamp)
     return Record(position, message.key, message.value, message.headers or ())

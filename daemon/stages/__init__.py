@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...topics.specs import INPUTS, PARSED, PREPROCESS, VOTES
+from ...topics.specs import INPUTS, LINKER, PARSED, PREPROCESS, REPORTS, VOTES
 
 VOTER = "voter"
 FEED = "feed"
@@ -10,4 +10,4 @@ FEED = "feed"
 
 def stage_inputs(extractors: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The stages that read topics, in the order of the flow, with what each reads by priority."""
-    return {PREPROCESS: INPUTS, **dict.fromkeys(extractors, (PARSED,)), VOTER: (VOTES,)}
+    return {PREPROCESS: INPUTS, **dict.fromkeys(extractors, (PARSED,)), VOTER: (VOTES,), LINKER: (REPORTS,)}

@@ -1,10 +1,11 @@
 """What a stage is given, and what it must do. Nothing here knows Faust."""
 
+import asyncio
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec.json import encode
@@ -30,6 +31,14 @@ class Record:
     @property
     def delivery(self) -> Delivery:
         return Delivery.of(self.position, self.value, self.headers)
+
+
+class Outgoing(NamedTuple):
+    topic: str
+    key: str | None
+    value: bytes | None
+    partition: int | None = None
+    headers: Headers = ()
 
 
 class TooLargeError(RejectedDocumentError):
@@ -61,6 +70,17 @@ class Link(Protocol):
         """Return once Kafka has the record. Any error but `TooLargeError` is no fault of the document."""
         ...
 
+    async def send_all(self, records: Iterable[Outgoing]) -> list[Position]:
+        """The same, without waiting between them. After an error, any of them may have arrived."""
+        ...
+
+    async def append(self, topic: str, partition: int, records: Sequence[tuple[str, bytes | None]]) -> int:
+        """Write keys and values in order, and return the last one's offset.
+
+        They go in as few batches as `max_record_bytes` allows. Kafka stores a batch whole or not at all.
+        """
+        ...
+
     def read(self, topic: str, partition: int, start: int) -> AsyncGenerator[list[Record], None]:
         """Batches from `start`, or the oldest record after it, up to the present end."""
         ...
@@ -71,13 +91,17 @@ class Link(Protocol):
 
 
 class Stage(ABC):
-    """Handles one record at a time. A record counts as done once `handle` returns.
+    """Handles records of one partition at a time. They count as done once `handle` returns.
 
-    An exception from any method ends the process, and the record is delivered again.
+    An exception from any method ends the process, and the records are delivered again.
     """
 
     writes_in_order = False
     """A stale write would do harm, so the process ends if it may have lost its partitions unawares."""
+    batch_size = 1
+    """The most records that `handle` is given. It never waits for more than are there."""
+    gather_seconds = 0.0
+    """A stage in no hurry lets records gather, since a batch costs little more than one record."""
 
     def __init__(self, settings: Settings, seat: Seat, link: Link) -> None:
         self.settings = settings
@@ -87,11 +111,11 @@ class Stage(ABC):
         metrics.start_at_zero(seat.stage)
 
     @abstractmethod
-    async def handle(self, record: Record) -> None: ...
+    async def handle(self, records: Sequence[Record]) -> None: ...
 
-    @abstractmethod
     async def alongside(self) -> None:
         """Runs for as long as the stage does."""
+        await asyncio.Event().wait()
 
     def held_inputs(self) -> Sequence[str]:
         """The topics from which the stage wants no record just now."""

@@ -1,6 +1,7 @@
 """`parsed` in, one extractor's vote out. It always votes, if only to say that it failed."""
 
 import asyncio
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.json import encode
@@ -37,7 +38,8 @@ class Extract(Stage):
                 for partition in self.link.partitions:
                     await self.link.send(VOTES, None, working, partition=partition)
 
-    async def handle(self, record: Record) -> None:
+    async def handle(self, records: Sequence[Record]) -> None:
+        (record,) = records
         parsed: Parsed | None = await self.read(record, Parsed)
         if parsed and self.seat.stage in parsed.extractors:
             text = parsed.document.text

@@ -48,7 +48,8 @@ class Preprocess(Stage):
             self._backlog.finish(report.position.partition, decode(report.value or b"", Progress).finished)
             self._show_backlog()
 
-    async def handle(self, record: Record) -> None:
+    async def handle(self, records: Sequence[Record]) -> None:
+        (record,) = records
         delivery = record.delivery
         id = None
         try:

@@ -1,8 +1,9 @@
-"""`votes` in, `events` and `hoppers` out: the voting windows, joined to Kafka."""
+"""`votes` in; `events`, `hoppers` and the linker's `reports` out: the voting windows, joined to Kafka."""
 
 import asyncio
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -10,20 +11,40 @@ from msgspec.json import encode
 
 from ...extractors.assemble import Assembler
 from ...extractors.bundle import Bundle
+from ...extractors.incidents.reports import Report, make_reports
 from ...extractors.registry import chosen_extractors
 from ...topics.annotations import Mention, Parse
 from ...topics.errors import RejectedDocumentError
 from ...topics.records import EventsRecord, HoppersRecord
-from ...topics.specs import BACKFILL, EVENTS, HOPPERS, PROGRESS, RESULTS, VOTES
-from ...topics.wire import RECOMPUTED_HEADER, Opening, Progress, Retraction, Tick, VoterInput
+from ...topics.specs import BACKFILL, EVENTS, HOPPERS, PROGRESS, REPORTS, RESULTS, STATE, VOTES
+from ...topics.wire import (
+    RECOMPUTED_HEADER,
+    Envelope,
+    Opening,
+    Progress,
+    Reported,
+    Retraction,
+    Tick,
+    Version,
+    VoterInput,
+    decode,
+)
 from .. import metrics
+from ..journal import Journal
 from ..seats import Seat
 from ..settings import Settings
-from ..voting.journal import Journal
 from ..voting.window import GiveUp, Outcome, Publish, Windows
-from .contract import Link, Record, Stage
+from .contract import Link, Outgoing, Record
+from .stateful import StatefulStage
 
 TICKS_PER_WINDOW = 10
+TYPES = "types/"
+
+
+class ReportedTypes(Envelope, kw_only=True):
+    """The event types whose incidents may hold hoppers of one document."""
+
+    types: set[str]
 
 
 @dataclass
@@ -33,8 +54,8 @@ class Partition:
     reported: int | None = None
 
 
-class Voter(Stage):
-    writes_in_order = True
+class Voter(StatefulStage[Partition]):
+    state_topic = STATE
 
     def __init__(self, settings: Settings, seat: Seat, link: Link) -> None:
         super().__init__(settings, seat, link)
@@ -43,13 +64,15 @@ class Voter(Stage):
         self._extractors = chosen_extractors(bundle, settings.extraction)
         self._assembler = Assembler(bundle, settings.extraction)
         self._tick_seconds = settings.window_seconds / TICKS_PER_WINDOW
-        self._partitions: dict[int, Partition] = {}
-        self._is_reassigned = False
         self._ticks_on_the_way: dict[int, str] = {}
         metrics.start_results_at_zero(self._extractors, bundle.ontology)
 
+    def load(self, journal: Journal) -> Partition:
+        window, horizon = self.settings.window_seconds, self.settings.late_vote_seconds
+        return Partition(journal, Windows(journal, window_seconds=window, late_vote_seconds=horizon))
+
     def on_assignment(self) -> None:
-        self._is_reassigned = True
+        super().on_assignment()
         self._ticks_on_the_way.clear()
         self._show_windows()
 
@@ -58,61 +81,48 @@ class Voter(Stage):
         while True:
             await asyncio.sleep(self._tick_seconds)
             for number in self.link.partitions - self._ticks_on_the_way.keys():
-                partition = None if self._is_reassigned else self._partitions.get(number)
+                partition = self.states.get(number)
                 if partition is None or partition.windows.open or partition.windows.parked:
                     token = self._ticks_on_the_way[number] = secrets.token_hex(8)
                     await self.link.send(VOTES, None, encode(Tick(token=token)), partition=number)
 
-    async def handle(self, record: Record) -> None:
-        number, offset = record.position.partition, record.position.offset
-        partition = await self._restored(number)
+    async def handle(self, records: Sequence[Record]) -> None:
+        number = records[0].position.partition
+        partition = await self.restored(number)
         windows = partition.windows
-        message: VoterInput | None = await self.read(record, VoterInput)
-        if isinstance(message, Tick):
-            # However long a tick took, it counts for one interval: an outage or a backlog is no stall.
-            if self._ticks_on_the_way.get(number) == message.token:
-                del self._ticks_on_the_way[number]
-                windows.advance(self._tick_seconds)
-                for delivery in windows.overdue():
-                    await self._step(partition, windows.expire(delivery))
-        elif message:
-            await self._step(partition, windows.accept(message, offset))
+        for record in records:
+            message: VoterInput | None = await self.read(record, VoterInput)
+            if isinstance(message, Tick):
+                # However long a tick took, it counts for one interval: an outage or a backlog is no stall.
+                if self._ticks_on_the_way.get(number) == message.token:
+                    del self._ticks_on_the_way[number]
+                    windows.advance(self._tick_seconds)
+                    for delivery in windows.overdue():
+                        await self._step(partition, windows.expire(delivery))
+            elif message:
+                await self._step(partition, windows.accept(message, record.position.offset))
+        await partition.journal.save()
 
-        finished = windows.finished_before(offset + 1)
+        finished = windows.finished_before(records[-1].position.offset + 1)
         if finished != partition.reported:
             await self.link.send(PROGRESS, str(number), encode(Progress(finished=finished)), partition=number)
             partition.reported = finished
         self._show_windows()
 
     async def _step(self, partition: Partition, outcomes: list[Outcome]) -> None:
+        if not outcomes:  # nobody has seen this step, so it can be saved with the next
+            return
         # 1. Deliver the results. A crash here repeats them.
         for outcome in outcomes:
-            await self._act(outcome)
+            await self._act(partition.journal, outcome)
         # 2. Record that they are out. From here on, a redelivered record changes nothing.
         await partition.journal.save()
         # 3. The record's offset is committed some time after `handle` returns.
 
-    async def _restored(self, number: int) -> Partition:
-        if self._is_reassigned:
-            self._is_reassigned = False
-            while self._partitions:
-                self._partitions.popitem()[1].journal.close()
-        if number not in self._partitions:
-            journal = Journal(self.seat.folder, self.link, number)
-            await journal.restore()
-            windows = Windows(
-                journal,
-                window_seconds=self.settings.window_seconds,
-                late_vote_seconds=self.settings.late_vote_seconds,
-            )
-            await journal.save()
-            self._partitions[number] = Partition(journal, windows)
-        return self._partitions[number]
-
-    async def _act(self, outcome: Outcome) -> None:
+    async def _act(self, journal: Journal, outcome: Outcome) -> None:
         if isinstance(outcome, Retraction):
-            for topic in RESULTS:
-                await self.link.send(topic, outcome.version.id, None)
+            await self.link.send_all(Outgoing(topic, outcome.version.id, None) for topic in RESULTS)
+            await self._report(journal, outcome.version, {})
             metrics.RETRACTIONS.inc()
             return
         try:
@@ -124,7 +134,7 @@ class Voter(Stage):
             if self._spans_a_change(outcome) and not outcome.opening.version.delivery.recomputed:
                 await self._recompute(outcome.opening)
             else:
-                await self._publish(outcome)
+                await self._publish(journal, outcome)
         except RejectedDocumentError as fault:
             await self.reject_parsed(outcome.opening, fault)
 
@@ -138,7 +148,7 @@ class Voter(Stage):
         headers = [*opening.version.delivery.headers(), (RECOMPUTED_HEADER, b"")]
         await self.link.send(BACKFILL, opening.version.id, encode(opening.document), headers=headers)
 
-    async def _publish(self, closed: Publish) -> None:
+    async def _publish(self, journal: Journal, closed: Publish) -> None:
         opening, delivery = closed.opening, closed.opening.version.delivery
         if others := [name for name, vote in closed.votes.items() if vote.models != self._models]:
             raise RejectedDocumentError(
@@ -151,20 +161,39 @@ class Voter(Stage):
         }
         missing = [name for name in opening.extractors if name not in votes]
 
-        def assemble() -> tuple[EventsRecord, HoppersRecord]:
+        def assemble() -> tuple[EventsRecord, HoppersRecord, dict[str, Report]]:
             parse = msgspec.json.decode(opening.parse, type=Parse)
-            return self._assembler.assemble(opening.document, parse, votes, missing)
+            events, hoppers = self._assembler.assemble(opening.document, parse, votes, missing)
+            return events, hoppers, make_reports(events, hoppers)
 
         with metrics.working_on_document(self.seat.stage):
-            events, hoppers = await self.guard.run(delivery.id, len(opening.document.text), assemble)
+            events, hoppers, reports = await self.guard.run(delivery.id, len(opening.document.text), assemble)
             await self.link.send(EVENTS, events.id, encode(events))
             await self.link.send(HOPPERS, hoppers.id, encode(hoppers))
+            await self._report(journal, opening.version, reports)
         metrics.count_result(events, votes, late=closed.late)
         if not closed.late:
             topic = delivery.origin.topic.removeprefix(self.settings.topic(""))
             metrics.LATENCY.labels(topic).observe(max(0, time.time() - delivery.origin.timestamp / 1000))
 
+    async def _report(self, journal: Journal, version: Version, reports: dict[str, Report]) -> None:
+        """Tell the linker of each type that the document has, and of each that it has no longer."""
+        key = TYPES + version.id
+        earlier = decode(stored, ReportedTypes).types if (stored := journal.get(key)) else set()
+        every = earlier | reports.keys()
+        if every != earlier:
+            # First, since after a crash the next result may be another, as a complete one for a partial one.
+            await journal.save_ahead(key, encode(ReportedTypes(types=every)))
+        await self.link.send_all(
+            Outgoing(REPORTS, type, encode(Reported(version=version, type=type, report=reports.get(type))))
+            for type in sorted(every)
+        )
+        if not reports:
+            journal.delete(key)
+        elif every != reports.keys():
+            journal.put(key, encode(ReportedTypes(types=set(reports))))
+
     def _show_windows(self) -> None:
-        held = [] if self._is_reassigned else [partition.windows for partition in self._partitions.values()]
+        held = [partition.windows for partition in self.states.values()]
         metrics.WINDOWS.labels(self.seat.index, "open").set(sum(len(windows.open) for windows in held))
         metrics.WINDOWS.labels(self.seat.index, "parked").set(sum(len(windows.parked) for windows in held))

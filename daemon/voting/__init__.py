@@ -1,1 +1,1 @@
-"""The voter's logic and its state. Only `journal.py` does any I/O."""
+"""The voter's logic, without any I/O."""

@@ -31,8 +31,8 @@ def quantile(share: float, metric: str, by: str) -> str:
     return f"histogram_quantile({share}, {rate(f'{metric}_bucket', f'le, {by}')})"
 
 
-def top_types(selector: str) -> str:
-    return f"sort_desc(topk(12, {total(f'events_total{selector}', 'type')}))"
+def top_types(metric: str) -> str:
+    return f"sort_desc(topk(12, {total(metric, 'type')}))"
 
 
 ROWS: dict[str, list[list[Panel]]] = {
@@ -109,15 +109,27 @@ ROWS: dict[str, list[list[Panel]]] = {
     ],
     "In the news": [
         [
-            Panel("Commonest events", {"{{type}}": top_types("")}, kind="bargauge"),
+            Panel("Commonest events", {"{{type}}": top_types("events_total")}, kind="bargauge"),
             Panel(
                 "Commonest events that happened",
-                {"{{type}}": top_types('{realis="Actual"}')},
+                {"{{type}}": top_types('events_total{realis="Actual"}')},
                 kind="bargauge",
             ),
             Panel("Realis", {"{{realis}}": total("events_total", "realis")}, kind="piechart"),
         ],
         [Panel("Events a minute", {"{{type}}": f"60 * {rate('events_total', 'type')} > 0"})],
+        [
+            Panel(
+                "Commonest new incidents",
+                {"{{type}}": top_types('incident_changes_total{change="opened"}')},
+                kind="bargauge",
+            ),
+            Panel(
+                "Incidents changed a minute",
+                {"{{change}}": f"60 * {rate('incident_changes_total', 'change')}"},
+            ),
+            Panel("Open incidents", {"incidents": "sum(hopperd_open_incidents)"}),
+        ],
     ],
 }
 

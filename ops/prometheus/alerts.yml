@@ -34,6 +34,12 @@ groups:
         labels: { severity: critical }
         annotations: { summary: "Documents are waiting, and none is being read." }
 
+      - alert: HopperdIncidentsBehind
+        expr: max(hopperd_lag_records{stage="incidents"}) > 2000
+        for: 10m
+        labels: { severity: warning }
+        annotations: { summary: "Incidents are falling behind the events." }
+
       - alert: HopperdLiveNewsSlow
         expr: |
           histogram_quantile(0.95, sum by (le) (rate(hopperd_latency_seconds_bucket{topic="raw"}[10m]))) > 60

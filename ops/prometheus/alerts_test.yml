@@ -62,6 +62,18 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'hopperd_lag_records{stage="incidents"}', values: 50x20 50+500x40 }
+      - { series: 'hopperd_lag_records{stage="preprocess"}', values: 90000x60 }
+    alert_rule_test:
+      - { alertname: HopperdIncidentsBehind, eval_time: 20m, exp_alerts: [] }
+      - alertname: HopperdIncidentsBehind
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Incidents are falling behind the events." }
+
+  - interval: 1m
+    input_series:
       - { series: 'hopperd_latency_seconds_bucket{topic="raw", le="60.0"}', values: 0+10x20 200x40 }
       - { series: 'hopperd_latency_seconds_bucket{topic="raw", le="120.0"}', values: 0+10x60 }
       - { series: 'hopperd_latency_seconds_bucket{topic="raw", le="+Inf"}', values: 0+10x60 }

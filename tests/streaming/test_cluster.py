@@ -3,9 +3,12 @@ from contextlib import closing
 import pytest
 from hopperd.daemon.local_broker import free_port
 from hopperd.topics.errors import HopperdError
-from hopperd.topics.specs import RAW, TOPICS, VOTES
+from hopperd.topics.progress import ProgressReader
+from hopperd.topics.specs import PREPROCESS, RAW, TOPICS, VOTES
 from hopperd.topics.wire import DeadLetter, Delivery, Position, Progress, decode
+from kafka import KafkaAdminClient
 from kafka.admin import ConfigResource
+from kafka.errors import CoordinatorNotAvailableError, NotCoordinatorError
 
 
 def test_all_topics_are_made_alike_and_the_results_and_the_state_are_compacted(site):
@@ -23,7 +26,7 @@ def test_all_topics_are_made_alike_and_the_results_and_the_state_are_compacted(s
     assert len({(len(t["partitions"]), len(t["partitions"][0]["replica_nodes"])) for t in topics}) == 1
     assert set(config("max.message.bytes").values()) == {"5000000"}
     compacted = {name for name, policy in config("cleanup.policy").items() if policy == "compact"}
-    assert compacted == {"events", "hoppers", "voter-state", "voter-progress"}
+    assert compacted == {"events", "hoppers", "incidents", "voter-state", "voter-progress", "incidents-state"}
     assert config("retention.ms")["dead"] == str(2 * 86_400_000)
 
 
@@ -44,6 +47,20 @@ def test_no_broker_is_one_line_with_the_cause_and_the_remedy(site, monkeypatch):
     site.configure(brokers=f"127.0.0.1:{free_port()}")
     with pytest.raises(HopperdError, match=r"^Cannot connect to Kafka at 127.*(?i:refused).*hopperd demo.*$"):
         site.cluster.ensure_topics()
+
+
+def test_progress_waits_for_a_coordinator_as_a_new_cluster_makes_it(site, monkeypatch):
+    ask, refusals = KafkaAdminClient.list_group_offsets, [CoordinatorNotAvailableError, NotCoordinatorError]
+
+    def refuse_at_first(admin, groups):
+        if refusals:
+            raise refusals.pop()
+        return ask(admin, groups)
+
+    monkeypatch.setattr(KafkaAdminClient, "list_group_offsets", refuse_at_first)
+    site.send(b"a", b"b", key=None)
+    with closing(ProgressReader(site.cluster)) as reader:
+        assert reader.unread(PREPROCESS, reader.ends(RAW)) == 2
 
 
 def test_the_same_offset_of_a_recreated_topic_is_another_delivery():

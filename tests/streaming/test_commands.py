@@ -41,7 +41,7 @@ def test_workers_scale_a_stage_and_none_outlives_a_killed_supervisor(site):
     daemon = site.start("--stage", "lti1", "--workers", "lti1=2").ready()
     assert daemon.metric("hopperd_ready_workers") == daemon.metric("hopperd_ready_workers", stage="lti1") == 2
     status = site.command("status")
-    assert (status.returncode, status.stdout.count("down")) == (1, 3)
+    assert (status.returncode, status.stdout.count("down")) == (1, 4)
 
     def free_seats():
         taken = [take_seat(site.settings, "lti1") for _ in range(2)]
@@ -75,7 +75,7 @@ def test_run_polls_the_configured_feeds(site, tmp_path):
     ("arguments", "message"),
     [
         (["--models", "nowhere"], "No usable model at"),
-        (["--stage", "taggr"], "no stage 'taggr': choose from preprocess, tagger, lti1, voter"),
+        (["--stage", "taggr"], "no stage 'taggr': choose from preprocess, tagger, lti1, voter, incidents"),
         (["--stage", "feed"], "set feed.urls"),
         (["--workers", "2"], "--workers tagger=2"),
     ],

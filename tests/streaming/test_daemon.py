@@ -12,7 +12,7 @@ import pytest
 from harness import NEWS, Site, http_get, story, wait_for
 from hopperd.daemon.local_broker import free_port
 from hopperd.extractors.bundle import Bundle
-from hopperd.topics.specs import BACKFILL, DEAD, EVENTS, HOPPERS, PARSED, VOTES
+from hopperd.topics.specs import BACKFILL, DEAD, EVENTS, HOPPERS, PARSED, REPORTS, VOTES
 from operations import alert_rules, panel_queries
 
 RECORD_LIMIT = 250_000
@@ -74,7 +74,7 @@ def test_a_letter_too_large_for_its_topic_has_an_excerpt_and_the_position(site):
 
 
 def test_a_stray_record_on_an_inner_topic_stops_no_stage(site):
-    for topic in (PARSED, VOTES):
+    for topic in (PARSED, VOTES, REPORTS):
         site.send(b"hello", key=None, topic=topic, partition=0)
     site.send(story("after-the-stray"))
     site.finish()
@@ -102,7 +102,7 @@ def test_status_and_the_health_checks_show_every_stage_at_work(site):
     site.finish()
     done = site.command("status")
     rows = {row[0]: row for row in map(str.split, done.stdout.splitlines()) if row}
-    for stage in ("preprocess", *Bundle.open().manifest.extractors, "voter"):
+    for stage in ("preprocess", *Bundle.open().manifest.extractors, "voter", "incidents"):
         assert rows[stage][3] == "1"
     assert done.returncode == 0
     assert http_get(f"{site.daemon.url}/healthz") == (200, "ok\n")

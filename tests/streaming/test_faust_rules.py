@@ -13,6 +13,7 @@ from pathlib import Path
 
 import harness
 import pytest
+from aiokafka import AIOKafkaProducer
 from harness import PATIENCE_SECONDS, wait_for
 from hopperd.daemon.guard import Guard
 from hopperd.daemon.seats import take_seat
@@ -91,6 +92,20 @@ def test_rule_4_a_refusal_by_the_broker_reaches_the_stage(site, start_copier):
     site.send(b"x" * 30_000, key="large")
     start_copier()
     assert wait_for(site.latest) == {"large": "refused"}
+
+
+def test_input_is_read_whichever_codec_its_producer_used(site, start_copier):
+    codecs = ["gzip", "snappy", "lz4", "zstd"]
+
+    async def send(codec):
+        async with AIOKafkaProducer(**site.settings.connection(), compression_type=codec) as producer:
+            await producer.send_and_wait(site.settings.topic(RAW), b"news " * 50, codec.encode())
+
+    site.cluster.ensure_topics()
+    for codec in codecs:
+        asyncio.run(send(codec))
+    start_copier()
+    wait_for(lambda: site.latest() == dict.fromkeys(codecs, "news " * 50))
 
 
 def test_a_held_topic_waits_without_loss_while_the_other_flows(site, start_copier):

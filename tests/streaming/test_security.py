@@ -57,7 +57,7 @@ def test_a_wrong_password_or_an_untrusted_certificate_is_named(site, monkeypatch
 
 
 def test_every_command_logs_in_and_no_log_shows_the_password(site):
-    site.configure(extractors=["lti1"], log_level="debug", log_format="json")
+    site.configure(extractors=None, profile="fast", log_level="debug", log_format="json")
     site.env = {"HOPPERD_SASL_PASSWORD": PASSWORD}
     daemon_config = site.config.read_text()
     site.config.write_text("".join(line for line in daemon_config.splitlines(True) if "password" not in line))
@@ -71,5 +71,11 @@ def test_every_command_logs_in_and_no_log_shows_the_password(site):
     assert json.loads(commands[1].stdout)["complete"]
     assert daemon.stop() == 0
     lines = [json.loads(line) for line in daemon.log.splitlines()]
-    assert {line["process"] for line in lines} == {"supervisor", "preprocess-0", "lti1-0", "voter-0"}
+    assert {line["process"] for line in lines} == {
+        "supervisor",
+        "preprocess-0",
+        "tagger-0",
+        "voter-0",
+        "incidents-0",
+    }
     assert "horse" not in daemon.log + "".join(done.stdout + done.stderr for done in commands)

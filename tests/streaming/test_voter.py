@@ -10,12 +10,12 @@ from hopperd.topics.progress import ProgressReader
 from hopperd.topics.specs import BACKFILL, DEAD, EVENTS, PREPROCESS, STATE, VOTES
 from kafka.admin import ConfigResource
 
-STAGES = ["--stage", "preprocess", "--stage", "lti1"]
+STAGES = ["--stage", "preprocess", "--stage", "tagger"]
 
 
 @pytest.fixture
 def site(site):
-    site.configure(extractors=["lti1"])
+    site.configure(extractors=None, profile="fast")
     return site
 
 
@@ -29,29 +29,31 @@ def test_rules_5_and_9_state_is_saved_before_a_commit_and_makes_redelivery_harml
     site.send(story("a"))
     daemon = site.start()
     wait_for(lambda: "voter-0 exited with status 1" in daemon.log)
-    assert site.seen(EVENTS) == {}
+    assert unread(site, "voter", VOTES) > 0
     with closing(site.cluster.admin()) as admin:
         configs = {"cleanup.policy": "compact", "max.message.bytes": "1000000"}
         admin.alter_configs([ConfigResource("topic", site.settings.topic(STATE), configs)])
     site.finish()
 
     votes = [record for record in site.cluster.read(VOTES) if record.key]
-    shutil.rmtree(site.settings.state_dir / site.settings.prefix / "voter-0")
+    results = len(site.seen(EVENTS)["a"])
+    for cache in site.settings.state_dir.glob("*/voter-0/*.sqlite*"):
+        cache.unlink()
     daemon.kill("voter")
     for record in votes:
         site.send(record.value, key="a", topic=VOTES, partition=record.partition)
     site.finish()
     assert len(votes) == 2
-    assert [record["complete"] for record in site.seen(EVENTS)["a"]] == [True]
+    assert [record["complete"] for record in site.seen(EVENTS)["a"]] == [True] * results
 
 
 def test_rule_7_ticks_close_a_stalled_window_and_then_give_up_on_it(site):
-    site.configure(extractors=["tagger", "lti1"], window_seconds=2, late_vote_seconds=1)
+    site.configure(extractors=["tagger", "lti1"], profile=None, window_seconds=2, late_vote_seconds=1)
     site.start(*STAGES, "--stage", "voter").ready()
     site.send(story("a"))
     letter = wait_for(lambda: site.latest(DEAD).get("a"))
-    assert (letter["reason"], "tagger" in letter["detail"]) == ("votes_missing", True)
-    assert "tagger" in site.latest()["a"]["missing"]
+    assert (letter["reason"], "lti1" in letter["detail"]) == ("votes_missing", True)
+    assert "lti1" in site.latest()["a"]["missing"]
 
 
 def test_a_replay_is_held_back_by_the_voter_and_live_news_passes_it(site):
@@ -67,23 +69,23 @@ def test_a_replay_is_held_back_by_the_voter_and_live_news_passes_it(site):
 
     site.send(*(story(f"flood-{number}") for number in range(40)))
     wait_for(lambda: upstream.metric("hopperd_unfinished_words") >= 1000)
-    voter = site.start("--stage", "voter")
+    voter = site.start("--stage", "voter", "--stage", "incidents")
     assert upstream.metric("hopperd_unfinished_words") < 1100
     site.finish()
     assert len(site.latest()) == voter.metric("hopperd_results_total", outcome="complete") == 81
 
 
 def test_documents_on_their_way_are_recomputed_after_a_change_of_models_and_extractors(site, tmp_path):
-    site.configure(extractors=["tagger", "lti1"], window_seconds=3)
+    site.configure(extractors=["tagger", "lti1"], profile=None, window_seconds=3)
     before = site.start(*STAGES)
     site.send(story("a"))
-    wait_for(lambda: before.metric("hopperd_documents_total", stage="lti1"))
+    wait_for(lambda: before.metric("hopperd_documents_total", stage="tagger"))
     assert before.stop() == 0
 
     shipped = Bundle.open()
     folder = shutil.copytree(shipped.folder, tmp_path / "models")
     (folder / "NOTES").write_text("Any change gives a new version.")
-    version = Bundle.seal(folder, shipped.ontology, ["lti1"]).manifest.version
+    version = Bundle.seal(folder, shipped.ontology, ["tagger"]).manifest.version
     site.configure(extractors=None, models=folder)
     site.start()
     assert site.wait_for_results("a")["a"]["models"] == version != shipped.manifest.version

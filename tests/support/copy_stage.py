@@ -19,13 +19,16 @@ SWITCHES = Path("switches")
 
 
 class Copy(Stage):
+    batch_size = 5
+
     def held_inputs(self):
         return [BACKFILL] if (SWITCHES / "hold").exists() else []
 
-    async def alongside(self):
-        await asyncio.Event().wait()
+    async def handle(self, records):
+        for record in records:
+            await self.copy(record)
 
-    async def handle(self, record):
+    async def copy(self, record):
         if record.value == b"raise" and (SWITCHES / "raise").exists():
             raise ValueError("injected")
         if record.value == b"lose" and (SWITCHES / "lose").exists():

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from harness import NEWS, TWO_EXTRACTORS, Site, broker_for_tests, read_texts, wait_for
 from hopperd.extractors.bundle import Bundle
-from hopperd.topics.specs import BACKFILL, DEAD, EVENTS, HOPPERS, RAW
+from hopperd.topics.specs import BACKFILL, DEAD, EVENTS, HOPPERS, INCIDENTS, RAW
 from kafka.partitioner import murmur2
 
 RECOVERY_SECONDS = 30
@@ -40,7 +40,7 @@ class Plan:
 SHORT = Plan(
     [story["text"] for story in NEWS],
     TWO_EXTRACTORS,
-    kills=4,
+    kills=5,
     outage_seconds=4,
     settings={"window_seconds": 6, "document_seconds": 6},
 )
@@ -49,7 +49,7 @@ SHORT = Plan(
 class FaultRun:
     def __init__(self, plan, site, broker):
         self.plan, self.site, self.broker = plan, site, broker
-        self.stages = ["preprocess", *plan.extractors, "voter"]
+        self.stages = ["preprocess", *plan.extractors, "voter", "incidents"]
         self.random = random.Random(plan.seed)
         self.texts, self.numbers = cycle(plan.texts), count()
         self.sent = []
@@ -92,14 +92,18 @@ class FaultRun:
         return ids
 
     def recovered_from(self, fault):
-        """Live news must come out complete on every partition."""
+        """Live news must come out complete on every partition, and reach its incidents."""
         started, probes, partitions = time.monotonic(), {}, self.site.settings.partitions
         while len(probes) < partitions:
             id = f"probe-{next(self.numbers)}"
             probes[(murmur2(id.encode()) & 0x7FFFFFFF) % partitions] = id
         self.site.wait_for_results(*self.send(*map(self.document, probes.values())))
+        wait_for(lambda: hoppers_to_link(self.site.latest(HOPPERS), probes.values()) <= self.linked())
         self.recoveries.append((fault, time.monotonic() - started))
         print(f"{self.recoveries[-1][1]:5.1f} s after {fault}", file=sys.stderr)
+
+    def linked(self):
+        return set(members_of(self.site.latest(INCIDENTS)))
 
     def slow_extractor(self):
         name, documents = self.plan.extractors[0], 3 * self.plan.burst
@@ -158,12 +162,13 @@ class FaultRun:
 
     def deleted_state(self):
         self.load()
-        with self.daemon.paused("voter"):
-            for folder in self.site.settings.state_dir.glob("*/voter-*"):
-                shutil.rmtree(folder)
-        self.daemon.kill("voter")
+        for stage in ("voter", "incidents"):
+            with self.daemon.paused(stage):
+                for folder in self.site.settings.state_dir.glob(f"*/{stage}-*"):
+                    shutil.rmtree(folder)
+            self.daemon.kill(stage)
         self.send(self.document("dated", updated="2026-03-02T08:00:00Z"))
-        self.recovered_from("the voter's state folder was deleted")
+        self.recovered_from("the state folders of the voter and the linker were deleted")
 
     def broker_outage(self):
         self.load(2 * self.plan.burst)
@@ -200,6 +205,25 @@ class FaultRun:
             assert seen.keys() == expected.keys() == {document["id"] for document in self.sent}
             for id, records in seen.items():
                 check_history(id, records, expected[id], is_retracted=id in self.retracted)
+        check_incidents(self.site.latest(HOPPERS), self.site.latest(INCIDENTS))
+
+
+def hoppers_to_link(records, ids):
+    hoppers = ((id, hopper) for id in ids if records.get(id) for hopper in records[id]["hoppers"])
+    return {(id, hopper["id"], hopper["type"]) for id, hopper in hoppers if hopper["realis"] != "Generic"}
+
+
+def members_of(incidents):
+    standing = filter(None, incidents.values())
+    return [(each["document"], each["hopper"], one["type"]) for one in standing for each in one["members"]]
+
+
+def check_incidents(hoppers, incidents):
+    """Linking depends on the order of arrival, so this is an invariant and not a comparison."""
+    expected = sorted(hoppers_to_link(hoppers, hoppers))
+    assert expected, "there is no hopper to link"
+    assert sorted(members_of(incidents)) == expected, "a hopper is not in exactly one incident"
+    assert all(each["members"] for each in filter(None, incidents.values())), "an empty incident stands"
 
 
 def check_history(id, records, expected_by_version, is_retracted):

@@ -20,9 +20,10 @@ from pathlib import Path
 from hopperd.daemon.configuration import load_settings
 from hopperd.daemon.local_broker import LocalBroker
 from hopperd.topics.cluster import Cluster
-from hopperd.topics.progress import wait_until_finished
+from hopperd.topics.progress import ProgressReader, wait_until_finished
 from hopperd.topics.sources import Entry, Reader, ReadOptions
-from hopperd.topics.specs import DEAD, EVENTS, HOPPERS, INPUTS, RAW, TOPICS
+from hopperd.topics.specs import DEAD, EVENTS, HOPPERS, INCIDENTS, INPUTS, RAW, TOPICS
+from kafka import OffsetAndMetadata
 from prometheus_client.parser import text_string_to_metric_families
 
 HOPPERD = Path(sys.executable).with_name("hopperd")
@@ -159,7 +160,9 @@ class Site:
 
     def configure(self, **settings):
         for name, value in settings.items():
-            self._values[f"extraction.{name}" if name in ("extractors", "models") else name] = value
+            self._values[f"extraction.{name}" if name in ("extractors", "models", "profile") else name] = (
+                value
+            )
         given = {name: value for name, value in self._values.items() if value is not None}
         self.config = self.folder / "config.toml"
         self.config.write_text(
@@ -190,8 +193,8 @@ class Site:
         self._stack.callback(running.stop)
         return running
 
-    def extract(self, file, topic):
-        done = self.command("extract", file, "--topic", topic, seconds=10 * PATIENCE_SECONDS)
+    def extract(self, file, topic, *options):
+        done = self.command("extract", file, "--topic", topic, *options, seconds=10 * PATIENCE_SECONDS)
         assert done.returncode == 0, done.stderr
         return [json.loads(line) for line in done.stdout.removesuffix("\n").split("\n")]
 
@@ -214,6 +217,14 @@ class Site:
             sends.append(self.producer.send(self.settings.topic(topic), value, id and id.encode(), **options))
         return [send.get(PATIENCE_SECONDS) for send in sends]
 
+    def rewind(self, stage, topic):
+        """Have a stopped stage read all of a topic again. Kafka allows it once the group is empty."""
+        with closing(ProgressReader(self.cluster)) as reader:
+            wait_for(lambda: not reader.workers([stage])[stage])
+            starts = {at: OffsetAndMetadata(0, "", -1) for at in reader.ends(topic)}
+        with closing(self.cluster.admin()) as admin:
+            admin.alter_group_offsets(self.settings.group(stage), starts)
+
     def finish(self, seconds=PATIENCE_SECONDS):
         deadline = time.monotonic() + seconds
 
@@ -226,7 +237,7 @@ class Site:
     def _consumer(self):
         self.cluster.ensure_topics()
         consumer = self._stack.enter_context(closing(self.cluster.consumer()))
-        consumer.assign(self.cluster.partitions(consumer, EVENTS, HOPPERS, DEAD))
+        consumer.assign(self.cluster.partitions(consumer, EVENTS, HOPPERS, INCIDENTS, DEAD))
         return consumer
 
     def seen(self, topic):

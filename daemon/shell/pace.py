@@ -1,0 +1,33 @@
+"""Paces an aiokafka consumer's fetches, so that waiting costs little and delays little."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer
+
+SHORT_WAIT_SECONDS = 0.2
+LONG_WAIT_SECONDS = 2.0
+
+
+def pace_fetches(consumer: AIOKafkaConsumer, gather_seconds: float = 0) -> None:
+    """Call this once the consumer has started. Records gather for `gather_seconds` before each fetch."""
+    fetcher = consumer._fetcher
+    fetch = fetcher._proc_fetch_request
+
+    async def paced_fetch(assignment: Any, node: int, request: Any) -> bool:
+        # Kafka holds a fetch until it has a record. This one leaves out the partitions with records in
+        # hand, which would starve for as long as it is held.
+        request._max_wait_ms = int(1000 * (SHORT_WAIT_SECONDS if fetcher._records else LONG_WAIT_SECONDS))
+        with suppress(asyncio.CancelledError):  # as aiokafka's own fetch does
+            await asyncio.sleep(gather_seconds)
+            asked_at = time.monotonic()
+            if await fetch(assignment, node, request):
+                return True
+            # Some brokers answer an empty fetch at once, and aiokafka would spin.
+            await asyncio.sleep(asked_at + SHORT_WAIT_SECONDS - time.monotonic())
+        return False
+
+    fetcher._proc_fetch_request = paced_fetch
+    fetcher._fetcher_timeout = LONG_WAIT_SECONDS
