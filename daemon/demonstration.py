@@ -39,6 +39,11 @@ def demonstrate(
         start_logging(settings, "demo")
         _say(f"Starting the stages on a throwaway broker at {broker.address}.")
         daemon = stack.enter_context(running(settings))
+        if stay:
+            from .web.server import serving
+
+            page_url = stack.enter_context(serving(settings, port_option="--web-port"))
+            _say(f"Serving the page at {page_url}")
         cluster = Cluster(settings)
         consumer = stack.enter_context(closing(cluster.consumer()))
         partitions = cluster.partitions(consumer, EVENTS)
@@ -63,8 +68,8 @@ def demonstrate(
         _say(f"{sum(ends.values()):,} results and {dead_letters:,} dead letters in {seconds:.0f} s.")
         if stay:
             _say(
-                f"Still running, with metrics at {daemon.metrics_url}. Send more with "
-                f"`hopperd replay FILE --brokers {broker.address}`, and stop with Ctrl-C."
+                f"Still running, with the page at {page_url} and metrics at {daemon.metrics_url}. "
+                f"Send more with `hopperd replay FILE --brokers {broker.address}`, and stop with Ctrl-C."
             )
             print_until(lambda: False)
         return not (bad_records or dead_letters)

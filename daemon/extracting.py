@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -13,28 +13,28 @@ import msgspec
 from ..extractors.assemble import Assembler
 from ..extractors.bundle import Bundle
 from ..extractors.registry import chosen_extractors
-from ..extractors.settings import ExtractionSettings
 from ..extractors.tac import same_span
 from ..extractors.tac.eal import write_eal
 from ..extractors.tac.tbf import format_tbf
 from ..topics.admission import require_english
 from ..topics.dates import instant
-from ..topics.errors import RejectedDocumentError
+from ..topics.errors import HopperdError, RejectedDocumentError
 from ..topics.records import EventsRecord, HoppersRecord
 from ..topics.sources import BadRecord, Entry, Origin, Reader
 from .extraction_workers import extract_in_order
 from .output import RecordFormat, ResultTopic, record_writer
+from .settings import Settings
 from .tally import Tally
 
-Format = RecordFormat | Literal["tbf", "eal"]
-Writer = Callable[[EventsRecord, HoppersRecord, Origin | None], None]
+Format = RecordFormat | Literal["tbf", "eal", "html"]
+Writer = Callable[[EventsRecord, HoppersRecord, Origin | None], object]
 
 SUPERSEDED = "replaced by a newer version"
 
 
 def extract_files(
     reader: Reader,
-    settings: ExtractionSettings,
+    settings: Settings,
     *,
     format: Format | None,
     topic: ResultTopic,
@@ -42,17 +42,25 @@ def extract_files(
     workers: int,
 ) -> Tally:
     # Bad models and settings are refused before any input is read.
-    bundle = Bundle.open(settings.models)
-    chosen_extractors(bundle, settings)
-    Assembler(bundle, settings)
+    extraction = settings.extraction
+    bundle = Bundle.open(extraction.models)
+    panel = chosen_extractors(bundle, extraction)
+    Assembler(bundle, extraction)
 
     tally = Tally("Extracted")
-    write = _writer(format, topic, out)
     entries = _admitted(reader, tally)
-    if format in ("csv", "tbf", "eal"):  # in these a later record cannot stand for an earlier one
-        entries = _last_versions(entries, tally, by_file=format != "csv")
-    with tally.following(reader, shown=not sys.stdout.isatty()):
-        for entry, outcome in extract_in_order(entries, settings, workers, reader.total_bytes):
+    # Only a stream of events lets a later record stand for an earlier one.
+    if topic != "events" or format not in (None, "jsonl", "text"):
+        entries = _last_versions(entries, tally, by_file=format in ("tbf", "eal"))
+    if format == "html":
+        writer = _page_writer(out, panel)
+    elif format == "tbf" or format == "eal":
+        writer = _tac_writer(out)
+    else:
+        writer = _topic_writer(format, topic, settings)
+    prints_as_it_goes = sys.stdout.isatty() and topic != "incidents" and not out
+    with writer as write, tally.following(reader, shown=not prints_as_it_goes):
+        for entry, outcome in extract_in_order(entries, extraction, workers, reader.total_bytes):
             if isinstance(outcome, BadRecord):
                 tally.report(outcome)
             else:
@@ -104,12 +112,36 @@ def _last_versions(entries: Iterator[Entry], tally: Tally, *, by_file: bool) -> 
             yield msgspec.json.decode(entry, type=Entry)
 
 
-def _writer(format: Format | None, topic: ResultTopic, out: Path | None) -> Writer:
-    stream = sys.stdout.buffer
-    if format != "tbf" and format != "eal":
-        write = record_writer(stream, format, topic)
-        return lambda events, hoppers, _: write(hoppers if topic == "hoppers" else events)
+@contextmanager
+def _topic_writer(format: RecordFormat | None, topic: ResultTopic, settings: Settings) -> Iterator[Writer]:
+    write = record_writer(sys.stdout.buffer, format, topic)
+    if topic != "incidents":
+        yield lambda events, hoppers, _: write(hoppers if topic == "hoppers" else events)
+        return
+    from ..extractors.incidents.batch import Incidents
 
+    with closing(Incidents(settings.incidents)) as incidents:
+        yield lambda events, hoppers, _: incidents.add(events, hoppers)
+        for incident in incidents.records():
+            write(incident)
+
+
+@contextmanager
+def _page_writer(out: Path | None, panel: list[str]) -> Iterator[Writer]:
+    from .web.article import Article
+    from .web.rendering import article_file
+
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(out.open("wb")) if out else sys.stdout.buffer
+        except OSError as error:
+            raise HopperdError(f"Cannot write {out} ({error.strerror}): choose another --out.") from error
+        write = stack.enter_context(article_file(stream))
+        yield lambda events, hoppers, _: write(Article(events, hoppers, panel))
+
+
+@contextmanager
+def _tac_writer(out: Path | None) -> Iterator[Writer]:
     names: set[str] = set()
 
     def write_tac(events: EventsRecord, _: HoppersRecord, origin: Origin | None) -> None:
@@ -122,6 +154,6 @@ def _writer(format: Format | None, topic: ResultTopic, out: Path | None) -> Writ
         if out:
             write_eal(out, named, locate)
         else:
-            stream.write(format_tbf(named, locate).encode())
+            sys.stdout.buffer.write(format_tbf(named, locate).encode())
 
-    return write_tac
+    yield write_tac

@@ -1,6 +1,7 @@
 """`hopperd extract`: the daemon's results, without a broker."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,13 +24,16 @@ from ..options import ConfigOption, ExtractorsOption, ModelsOption, ProfileOptio
 def extract(
     files: Annotated[list[str], Argument(metavar="FILE...", help=FILES_HELP)],
     format: Annotated[
-        Literal["jsonl", "csv", "tbf", "eal", "text"] | None,
+        Literal["jsonl", "csv", "tbf", "eal", "text", "html"] | None,
         Option(case_sensitive=False, help="By default text on a terminal, and jsonl in a pipe."),
     ] = None,
     topic: Annotated[
-        Literal["events", "hoppers"], Option(case_sensitive=False, help="Which records to write.")
+        Literal["events", "hoppers", "incidents"],
+        Option(case_sensitive=False, help="Which records to write."),
     ] = "events",
-    out: Annotated[Path | None, Option(metavar="DIR", help="The folder for --format eal.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="The folder for --format eal, or the file for html.")
+    ] = None,
     profile: ProfileOption = None,
     extractors: ExtractorsOption = None,
     vote: VoteOption = None,
@@ -65,8 +69,18 @@ def extract(
     from ..extraction_workers import usable_cores
     from ..tally import say
 
-    if (format == "eal") != bool(out):
-        raise HopperdError("--format eal and --out DIR go together: other formats go to standard output.")
+    if format == "eal" and not out:
+        raise HopperdError("--format eal writes a folder: name it with --out DIR.")
+    if format == "html" and not out and sys.stdout.isatty():
+        raise HopperdError(
+            "--format html writes a web page: name it with --out FILE, or redirect the output."
+        )
+    if out and format not in ("eal", "html"):
+        raise HopperdError("--out goes with --format eal or html: other formats go to standard output.")
+    if out and any(out.resolve() == Path(file).resolve() for file in files):
+        raise HopperdError(f"--out {out} would overwrite the input: choose another name.")
+    if topic == "incidents" and format in ("tbf", "eal", "html"):
+        raise HopperdError(f"Incidents have no {format} form: use --format jsonl, csv or text.")
     flags = {
         "run": run,
         "profile": profile,
@@ -76,8 +90,9 @@ def extract(
         "types": ",".join(types) if types else None,
         "min_confidence": min_confidence,
     }
-    settings = load_settings(config, extraction=flags).extraction
-    options = read_options(settings.max_text_bytes, fields, input_format, encoding, date_order, keep_ids)
+    settings = load_settings(config, extraction=flags)
+    limit = settings.extraction.max_text_bytes
+    options = read_options(limit, fields, input_format, encoding, date_order, keep_ids)
     tally = extract_files(
         Reader(files, options),
         settings,

@@ -7,6 +7,7 @@ import os
 import pty
 import subprocess
 
+import lxml.html
 import pytest
 from harness import HOPPERD, NEWS
 from hopperd.daemon import extraction_workers
@@ -96,6 +97,31 @@ def test_hoppers(extract):
     assert [hopper["mentions"][0]["text"] for hopper in record["hoppers"]] == ["arrested"]
 
 
+def test_hoppers_and_incidents_are_the_final_records(extract):
+    (record,) = records(extract(VERSIONS, "--topic", "hoppers"))
+    assert record["updated"] == VERSIONS[1]["updated"]
+    (incident,) = records(extract(VERSIONS, "--topic", "incidents"))
+    assert (incident["sentence"], len(incident["members"])) == (VERSIONS[1]["text"], 1)
+
+
+def test_the_sample_has_an_incident_with_a_reprint_among_its_sources(extract):
+    incidents = records(extract(NEWS[-3:], "--topic", "incidents"))
+    (arrest,) = (each for each in incidents if each["type"] == "Justice.Arrest-Jail")
+    outlets = [[article["outlet"] for article in source["articles"]] for source in arrest["sources"]]
+    assert outlets == [["Fable Wire", "The Invented Courier"], ["Makebelieve Post"]]
+
+
+def test_html_is_one_file_with_every_article(extract, tmp_path):
+    news = [*VERSIONS, {"text": f"{ARREST} <script>alert(1)</script>"}]
+    printed = extract(news, "--format", "html").stdout
+    extract(news, "--format", "html", "--out", "news.html")
+    assert (tmp_path / "news.html").read_text("utf-8") == printed
+    tree = lxml.html.fromstring(printed)
+    assert [each.text_content() for each in tree.find_class("text")] == [news[1]["text"], news[3]["text"]]
+    assert tree.xpath("//p/a[contains(@class, 'trigger')]/text()").count("arrested") == 2
+    assert {link[1:] for link in tree.xpath("//@href | //@src")} <= set(tree.xpath("//@id"))
+
+
 NEWSWIRE = "".join(
     f'<DOC id="{id}">\n<TEXT>\n<P>\nMarsh &amp; Sons is shut. {ARREST}\n</P>\n</TEXT>\n</DOC>\n'
     for id in "AB"
@@ -143,6 +169,9 @@ def test_flags_override_a_run_and_filter_the_events(extract):
         (["--run", "first"], "washington"),
         (["--types", "Life.Dye"], "Life.Dye"),
         (["--format", "eal"], "--out"),
+        (["--format", "html", "--out", "news.jsonl"], "overwrite the input"),
+        (["--format", "html", "--out", "nowhere/news.html"], "Cannot write"),
+        (["--format", "tbf", "--topic", "incidents"], "no tbf form"),
         (["--field", "story"], "FIELD=COLUMN"),
         (["--encoding", "klingon"], "klingon"),
     ],
