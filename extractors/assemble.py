@@ -1,22 +1,12 @@
 """The extractors' votes on one document become its `events` and `hoppers` records."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from ..topics.annotations import Filler, Parse
 from ..topics.errors import HopperdError
-from ..topics.records import (
-    SCHEMA,
-    Argument,
-    Document,
-    Event,
-    EventsRecord,
-    Hopper,
-    HopperMention,
-    HoppersRecord,
-    Participant,
-)
+from ..topics.records import SCHEMA, Argument, Document, Event, EventsRecord, HoppersRecord
 from .bundle import Bundle
+from .enrich.merging import describe_hoppers
 from .hoppers.model import HopperModel
 from .linear.syntax import noun_phrase
 from .runs import TAC_2016, TAC_2016_TYPES
@@ -35,7 +25,7 @@ class Assembler:
         self._types = _chosen_types(bundle, settings)
         self._min_confidence = settings.min_confidence
         self._vote = Vote(bundle.folder, settings.vote)
-        self._hoppers = HopperModel(bundle.folder)
+        self._hoppers = HopperModel(bundle.folder, settings.profile)
 
     def assemble(
         self,
@@ -78,7 +68,7 @@ class Assembler:
         }
         return (
             EventsRecord(**shared, text=document.text, events=events),
-            HoppersRecord(**shared, hoppers=_hoppers(events)),
+            HoppersRecord(**shared, hoppers=describe_hoppers(document, parse, events)),
         )
 
 
@@ -102,38 +92,3 @@ def _argument(text: str, parse: Parse, filler: Filler) -> Argument:
     return Argument(
         role=filler.role, span=filler.span, text=text[start:end], phrase=text[min(start, phrase_start) : end]
     )
-
-
-def _hoppers(events: list[Event]) -> list[Hopper]:
-    members: dict[str, list[Event]] = {}
-    for event in events:
-        members.setdefault(event.hopper, []).append(event)
-    return [
-        Hopper(
-            id=hopper,
-            type=mentions[0].type,
-            realis=Counter(event.realis for event in mentions).most_common(1)[0][0],
-            confidence=max(event.confidence for event in mentions),
-            mentions=[
-                HopperMention(
-                    id=event.id, trigger=event.trigger, text=event.text, confidence=event.confidence
-                )
-                for event in mentions
-            ],
-            arguments=_merged_arguments(mentions),
-        )
-        for hopper, mentions in members.items()
-    ]
-
-
-def _merged_arguments(mentions: list[Event]) -> list[Participant]:
-    """One for each role and wording, under its fullest phrase."""
-    merged: dict[tuple[str, str], Argument] = {}
-    for argument in (argument for event in mentions for argument in event.arguments):
-        key = argument.role, argument.text.casefold()
-        if key not in merged or len(argument.phrase) > len(merged[key].phrase):
-            merged[key] = argument
-    return [
-        Participant(role=kept.role, span=kept.span, text=kept.text, phrase=kept.phrase, name=kept.phrase)
-        for kept in merged.values()
-    ]
