@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint faults clean
+# Real news for `faults` and `bench`: any file that `hopperd replay` reads.
+ARTICLES ?= $(wildcard ../shared/corpora/news/articles.jsonl.gz)
+
+.PHONY: demo test lint faults bench clean
 
 demo: $(VENV)/.demo
 	$(BIN)/hopperd demo
@@ -19,6 +22,9 @@ lint: $(VENV)/.dev
 
 faults: $(VENV)/.dev
 	$(BIN)/python tests/support/fault_run.py $(ARTICLES)
+
+bench: $(VENV)/.dev
+	$(BIN)/python benchmarks/speed.py $(ARTICLES)
 
 clean:
 	rm -rf $(VENV) .mypy_root build dist

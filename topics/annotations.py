@@ -79,5 +79,7 @@ class Mention(Struct, kw_only=True):
     realis: str | None = None
     arguments: list[Filler] = []
     confidence: float = 1.0
+    hint: bool = False
+    """Too unlikely to stand on its extractor's word. Only the learned vote hears it."""
     hopper: str | None = None
     """Set by corpora and by the hopper model, never by an extractor. None is a singleton."""

@@ -34,6 +34,11 @@ def train(
         str | None, Option(metavar="NAME", help="The tagger's encoder: a Hugging Face model or a folder.")
     ] = None,
     epochs: Annotated[int | None, Option(min=1, help="The tagger's passes over the corpus.")] = None,
+    distil: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Unlabelled text for a large teacher to label, for the tagger."),
+    ] = None,
+    teacher: Annotated[str | None, Option(metavar="NAME", help="The teacher's encoder.")] = None,
     threads: Annotated[int | None, Option(min=1, help="For the tagger. By default every core.")] = None,
     work: Annotated[
         Path | None, Option(metavar="DIR", help="Keep parses and checkpoints here, also after the run.")
@@ -60,7 +65,13 @@ def train(
         unlabelled=unlabelled or (),
         brown_clusters=brown_clusters,
         work=work,
-        tagger=TaggerRecipe(encoder or usual.encoder, epochs or usual.epochs, threads),
+        tagger=TaggerRecipe(
+            encoder=encoder or usual.encoder,
+            epochs=epochs or usual.epochs,
+            distil=tuple(distil or ()),
+            teacher=teacher or usual.teacher,
+            threads=threads,
+        ),
         settings=load_settings(config).extraction,
     )
     errors = Console(stderr=True)

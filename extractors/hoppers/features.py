@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...topics.annotations import Mention, Parse
 from ..labels import Floats
-from ..lexicon import Entry, Lexicon
+from ..lexicon import UNKNOWN, Entry, Lexicon
 from ..linear.syntax import dependents, marker, path_between
 from ..linear.weights import Rows
 from .entities import entity_keys
@@ -89,17 +89,20 @@ def _node(parse: Parse, mention: Mention, keys: list[str], lexicon: Lexicon) -> 
             head = parse.head_of(tokens)
             words = frozenset(keys[at] for at in tokens if parse.pos[at] in CONTENT_POS)
             participants.append(Participant(filler.role, keys[head], words, parse.pos[head]))
+    lemma, pos = parse.lemmas[token], parse.pos[token]
+    if lexicon.entry(lemma, pos) is UNKNOWN:
+        lemma, pos = lexicon.base_form(lemma) or (lemma, pos)
     near = range(max(sentence.start, token - CONTEXT_REACH), min(sentence.stop, token + CONTEXT_REACH + 1))
     return Node(
         mention=mention,
         token=token,
         sentence=number,
-        lemma=parse.lemmas[token],
+        lemma=lemma,
         tag=parse.tags[token],
         form=f"{parse.tags[token]}/{determiner}",
-        entry=lexicon.entry(parse.lemmas[token], parse.pos[token]),
+        entry=lexicon.entry(lemma, pos),
         cluster=lexicon.cluster(parse.words[token]),
-        vector=lexicon.vector(parse.lemmas[token]),
+        vector=lexicon.vector(lemma),
         participants=participants,
         modifiers=frozenset(keys[child] for child in children if parse.pos[child] in CONTENT_POS),
         context=frozenset(keys[at] for at in near if at != token and parse.pos[at] in CONTENT_POS),

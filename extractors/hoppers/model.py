@@ -9,12 +9,13 @@ from ..linear.weights import Weights
 from .features import NO_ANTECEDENT, make_arcs
 
 FOLDER = "hoppers"
-WEIGHTS = "weights.npz"
+WEIGHTS = {"default": "weights.npz", "fast": "fast.npz"}
+"""By profile: without a parser, the same features mean other things."""
 
 
 class HopperModel:
-    def __init__(self, bundle_folder: Path) -> None:
-        self._weights = Weights.load(bundle_folder / FOLDER / WEIGHTS)
+    def __init__(self, bundle_folder: Path, profile: str = "default") -> None:
+        self._weights = Weights.load(bundle_folder / FOLDER / WEIGHTS[profile])
         self._lexicon = open_lexicon(bundle_folder)
 
     def cluster(self, parse: Parse, mentions: Sequence[Mention]) -> list[int]:

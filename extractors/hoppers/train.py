@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from ...topics.annotations import Mention
@@ -13,7 +14,9 @@ from ..lexicon import open_lexicon
 from ..linear.matrix import MatrixBuilder, compact
 from ..linear.passive_aggressive import AveragedWeights, step_size
 from ..linear.weights import Weights
-from ..training.job import TrainingJob
+from ..preprocess import load_preprocessor
+from ..settings import ExtractionSettings
+from ..training.job import Example, TrainingJob
 from .features import make_arcs
 from .model import WEIGHTS, best_arcs
 
@@ -70,10 +73,17 @@ def fit(forests: Sequence[Forest], features: int, epochs: Iterable[int]) -> Floa
 
 
 def train(job: TrainingJob, folder: Path) -> None:
+    plain = load_preprocessor(ExtractionSettings(profile="fast"))
+    without_parser = [replace(example, parse=plain.parse(example.text)) for example in job.examples]
+    for profile, examples in (("default", job.examples), ("fast", without_parser)):
+        _learn(job, examples).save(folder / WEIGHTS[profile])
+
+
+def _learn(job: TrainingJob, examples: Sequence[Example]) -> Weights:
     lexicon = open_lexicon(job.bundle_folder)
     builder = MatrixBuilder()
     documents = []
-    for example in job.track(job.examples, "hoppers, features"):
+    for example in job.track(examples, "hoppers, features"):
         if mentions := sorted(example.events, key=lambda event: (event.trigger, event.type)):
             arcs = make_arcs(example.parse, mentions, lexicon)
             documents.append(
@@ -85,4 +95,4 @@ def train(job: TrainingJob, folder: Path) -> None:
         for rows, antecedents, losses in documents
     ]
     weights = fit(forests, len(features), job.track(range(EPOCHS), "hoppers"))
-    Weights(features, weights[:, None]).save(folder / WEIGHTS)
+    return Weights(features, weights[:, None])

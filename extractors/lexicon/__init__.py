@@ -18,6 +18,13 @@ VECTOR_SIZE = 96
 VECTOR_SCALE = 127
 
 WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
+INFLECTIONS = [
+    *((old, new, pos) for pos in ("NOUN", "VERB") for old, new in (("s", ""), ("es", ""), ("ies", "y"))),
+    *((old, new, "VERB") for old in ("ed", "ing") for new in ("e", "")),
+    *((letter * 2 + old, letter, "VERB") for old in ("ed", "ing") for letter in "bdglmnprt"),
+    ("ied", "y", "VERB"),
+    ("", "", "VERB"),
+]
 
 
 class Entry(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -59,6 +66,11 @@ class Lexicon:
     def _decode_entry(self, lemma: str, pos: str) -> Entry:
         stored = self._entries.get(f"{lemma}.{WORDNET_POS.get(pos)}")
         return UNKNOWN if stored is None else msgspec.msgpack.decode(stored, type=Entry)
+
+    def base_form(self, word: str) -> tuple[str, str] | None:
+        """The lemma and part of speech of a regular inflection, for a word that no parser has lemmatised."""
+        forms = ((word.removesuffix(old) + new, pos) for old, new, pos in INFLECTIONS if word.endswith(old))
+        return next((form for form in forms if self.entry(*form) is not UNKNOWN), None)
 
     def cluster(self, word: str) -> str:
         """The Brown cluster's bits, or nothing."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..textfiles import blaming, numbered_lines
+from ..corpora.unlabelled import read_unlabelled
 
 MIN_WORDS = 12
 MAX_CHARACTERS = 420
@@ -20,17 +20,9 @@ class Lede(msgspec.Struct):
     text: str
 
 
-class _Article(msgspec.Struct):
-    text: str
-    title: str | None = None
-    date: str | None = None
-
-
 def read_ledes(path: Path) -> Iterator[Lede]:
     """Articles without an ISO date are left out, since nothing says which others they are parallel to."""
-    for number, line in numbered_lines(path):
-        with blaming(path, number, "Unlabelled news is JSON Lines with `text`, `date` and `title`"):
-            article = msgspec.json.decode(line, type=_Article)
+    for article in read_unlabelled(path):
         try:
             day = date.fromisoformat((article.date or "")[:10]).toordinal()
         except ValueError:

@@ -5,6 +5,7 @@ from ..settings import ExtractionSettings
 from .backend import Backend
 from .blocks import split_blocks
 from .casing import restore_case
+from .plain_backend import PlainBackend
 from .spacy_backend import SpacyBackend
 from .stanza_backend import StanzaBackend
 
@@ -44,5 +45,7 @@ class Preprocessor:
 
 
 def load_preprocessor(settings: ExtractionSettings) -> Preprocessor:
+    if settings.profile == "fast":
+        return Preprocessor(PlainBackend())
     backend = StanzaBackend if settings.parser == "stanza" else SpacyBackend
     return Preprocessor(backend(settings.parser_models))

@@ -29,7 +29,7 @@ SENTENCE_ENDINGS = tuple(".!?…:;\"')]-–—|")
 
 class SpacyBackend:
     def __init__(self, folder: Path | None) -> None:
-        self._folder = _model_folder(folder or fetch_package(PACKAGE, VERSION))
+        self.folder = _model_folder(folder or fetch_package(PACKAGE, VERSION))
         self._string_limit = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
         meta = self._nlp.meta
         self.version = f"spacy-{meta['lang']}_{meta['name']}-{meta['version']}"
@@ -48,7 +48,7 @@ class SpacyBackend:
 
     @cached_property
     def _nlp(self) -> "Language":
-        return _load_pipeline(self._folder)
+        return _load_pipeline(self.folder)
 
     def _tokenise(self, block: str) -> "Doc":
         """Lets the parser start a sentence only after punctuation: left alone, it cuts some in two."""

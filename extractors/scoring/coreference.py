@@ -1,4 +1,4 @@
-"""MUC, B-cubed, CEAFe and BLANC, as the CoNLL reference scorer (version 8) gives them inside EvmEval."""
+"""MUC, B-cubed, CEAF and BLANC, as the CoNLL reference scorer (version 8) gives them inside EvmEval."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -19,6 +19,8 @@ class HopperScores(Struct):
     ceaf_e: Measure
     blanc: Measure
     mean: float
+    """Of the four above, as in TAC."""
+    ceaf_m: Measure
 
 
 def hopper_of(mention: Mention, index: int) -> Hashable:
@@ -41,7 +43,8 @@ def score_hoppers(documents: Sequence[Alignment]) -> HopperScores:
     tables = [_Contingency(document) for document in documents]
     measures = [_truncated(metric(tables)) for metric in (_muc, _b_cubed, _ceaf_e, _blanc)]
     muc, b_cubed, ceaf_e, blanc = measures
-    return HopperScores(muc, b_cubed, ceaf_e, blanc, sum(measure.f1 for measure in measures) / len(measures))
+    mean = sum(measure.f1 for measure in measures) / len(measures)
+    return HopperScores(muc, b_cubed, ceaf_e, blanc, mean, _truncated(_ceaf_m(tables)))
 
 
 def _truncated(measure: Measure) -> Measure:
@@ -71,20 +74,27 @@ def _b_cubed(tables: Sequence[_Contingency]) -> Measure:
 
 def _ceaf_e(tables: Sequence[_Contingency]) -> Measure:
     return counted(
-        sum(map(_best_similarity, tables)),
+        sum(_best_similarity(table, per_hopper=True) for table in tables),
         sum(len(table.predicted) for table in tables),
         sum(len(table.gold) for table in tables),
     )
 
 
-def _best_similarity(table: _Contingency) -> float:
+def _ceaf_m(tables: Sequence[_Contingency]) -> Measure:
+    return counted(
+        sum(_best_similarity(table, per_hopper=False) for table in tables),
+        sum(table.predicted.total() for table in tables),
+        sum(table.gold.total() for table in tables),
+    )
+
+
+def _best_similarity(table: _Contingency, *, per_hopper: bool) -> float:
     rows = {hopper: row for row, hopper in enumerate(table.gold)}
     columns = {hopper: column for column, hopper in enumerate(table.predicted)}
     similarity = np.zeros((len(rows), len(columns)))
     for (gold, predicted), size in table.shared.items():
-        similarity[rows[gold], columns[predicted]] = (
-            2 * size / (table.gold[gold] + table.predicted[predicted])
-        )
+        mean_size = (table.gold[gold] + table.predicted[predicted]) / 2
+        similarity[rows[gold], columns[predicted]] = size / mean_size if per_hopper else size
     return float(similarity[linear_sum_assignment(similarity, maximize=True)].sum())
 
 

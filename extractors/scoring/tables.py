@@ -39,6 +39,7 @@ def score_tables(scores: Scores) -> Iterator[Table]:
         for name, metric in metrics.items():
             hoppers.add_row(name, *_figures(metric))
         hoppers.add_row("Mean", "", "", f"{found.mean:.2f}")
+        hoppers.add_row("CEAFm (not in the mean)", *_figures(found.ceaf_m))
         yield hoppers
 
     exact = _table(f"Exact spans, {scores.documents} documents", "", "P", "R", "F1", "Predicted", "Gold")

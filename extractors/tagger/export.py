@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
@@ -24,11 +25,9 @@ def export(network: Network, folder: Path, *, int8: bool = True) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     lengths = torch.tensor([7, 5])
     mask = (torch.arange(7) < lengths[:, None]).long()
-    # The fused attention kernel traces to a graph full of guards; the plain one does not.
-    network.sentences.encoder.set_attn_implementation("eager")
     sentences = _trace(
         network.sentences,
-        {"pieces": (mask, PER_PIECE), "mask": (mask.clone(), PER_PIECE)},
+        {name: (mask.clone(), PER_PIECE) for name in ("pieces", "cases", "mask")},
         {"trigger_scores": PER_PIECE, "states": PER_PIECE},
     )
     events = _trace(
@@ -48,12 +47,28 @@ def export(network: Network, folder: Path, *, int8: bool = True) -> None:
         sentences, "bert", config.num_attention_heads, config.hidden_size, fusions
     ).model
     sentences.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))  # the fused operators
+    nodes = [part for node in sentences.graph.node for part in _unfused(node)]
+    del sentences.graph.node[:]
+    sentences.graph.node.extend(nodes)
     if int8:
         _quantize(sentences, folder / SENTENCE_GRAPH, ["MatMul", "Gather", "Attention"])
         _quantize(events, folder / EVENT_GRAPH, ["MatMul", "LSTM"])
     else:
         onnx.save(sentences, folder / SENTENCE_GRAPH)
         onnx.save(events, folder / EVENT_GRAPH)
+
+
+def _unfused(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
+    """Attention fuses only beside SkipLayerNormalization, whose CPU kernel is far slower than its parts."""
+    if node.op_type != "SkipLayerNormalization":
+        yield node
+        return
+    total, skipped, scale, shift, *bias = node.input
+    for number, term in enumerate([*bias, skipped]):
+        yield onnx.helper.make_node("Add", [total, term], [total := f"{node.name}/sum{number}"])
+    normalise = onnx.helper.make_node("LayerNormalization", [total, scale, shift], node.output[:1])
+    normalise.attribute.extend(attribute for attribute in node.attribute if attribute.name == "epsilon")
+    yield normalise
 
 
 def _trace(

@@ -1,6 +1,7 @@
 """The tagger at run time: two ONNX graphs, and no PyTorch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,36 @@ TOKENIZER = "tokenizer.json"
 SENTENCE_GRAPH = "sentences.onnx"
 EVENT_GRAPH = "events.onnx"
 
+HINT_THRESHOLD = 0.08
+"""Hints let the vote tell the tagger's "perhaps" from its "no"."""
 BATCH_PIECES = 160
 """On one core, larger batches gain nothing and pad more."""
+
+
+@dataclass(frozen=True)
+class Found:
+    words: range
+    type: str
+    confidence: float
+    roles: Floats
+    """A row of probabilities for each word of the window."""
+    realis: Floats
+
+
+@dataclass(frozen=True)
+class Reading:
+    window: Window
+    triggers: Floats
+    """A row of probabilities for each word."""
+    events: list[Found]
 
 
 class Tagger:
     """Batches never mix documents: int8 scales are set per batch, so neighbours would change a result."""
 
-    def __init__(self, folder: Path, spec: TaggerSpec | None = None) -> None:
+    def __init__(self, folder: Path, spec: TaggerSpec | None = None, *, hints: bool = False) -> None:
         self.spec = spec or read_json(folder / SPEC, TaggerSpec)
+        self.least_likely = HINT_THRESHOLD if hints else self.spec.trigger_threshold
         self.trigger_scheme = self.spec.trigger_scheme()
         self.role_scheme = self.spec.role_scheme()
         try:
@@ -44,24 +66,46 @@ class Tagger:
         return self.tag(text, map(parse.span_of, parse.sentences))
 
     def tag(self, text: str, sentences: Iterable[Span]) -> list[Mention]:
-        windows = make_windows(self.tokenizer, text, sentences)
-        mentions: list[Mention] = []
-        for batch in batch_by_length([len(window.pieces) for window in windows], BATCH_PIECES):
-            mentions.extend(self._tag_batch([windows[at] for at in batch]))
+        mentions = [
+            Mention(
+                trigger=reading.window.span_of(found.words),
+                type=found.type,
+                realis=self.spec.realis[found.realis.argmax()] if self.spec.realis else None,
+                arguments=[
+                    Filler(role, reading.window.span_of(words), confidence)
+                    for words, role, confidence in self.role_scheme.decode(
+                        found.roles, self.spec.argument_threshold
+                    )
+                ],
+                confidence=found.confidence,
+                hint=found.confidence <= self.spec.trigger_threshold,
+            )
+            for reading in self.read(make_windows(self.tokenizer, text, sentences))
+            for found in reading.events
+        ]
         return sorted(mentions, key=lambda mention: (mention.trigger, mention.type))
 
-    def _tag_batch(self, windows: list[Window]) -> Iterator[Mention]:
+    def read(self, windows: Sequence[Window]) -> list[Reading]:
+        """The network's probabilities for each of `windows`."""
+        readings: dict[int, Reading] = {}
+        for batch in batch_by_length([len(window.pieces) for window in windows], BATCH_PIECES):
+            readings.update(zip(batch, self._read_batch([windows[at] for at in batch]), strict=True))
+        return [readings[at] for at in range(len(windows))]
+
+    def _read_batch(self, windows: list[Window]) -> list[Reading]:
         trigger_scores, states = self.sentence_reader.run(None, encoder_inputs(windows))
+        readings = [
+            Reading(window, np.exp(scores[window.first_pieces]), [])
+            for window, scores in zip(windows, trigger_scores, strict=True)
+        ]
         found = [
             (row, words, name, confidence)
-            for row, window in enumerate(windows)
-            for words, name, confidence in self.trigger_scheme.decode(
-                np.exp(trigger_scores[row, window.first_pieces]), self.spec.trigger_threshold
-            )
-            if words[0] in window.owned
+            for row, reading in enumerate(readings)
+            for words, name, confidence in self.trigger_scheme.decode(reading.triggers, self.least_likely)
+            if words[0] in reading.window.owned
         ]
         if not found:
-            return
+            return readings
         role_scores, realis_scores = self.event_reader.run(
             None,
             {
@@ -72,21 +116,12 @@ class Tagger:
             },
         )
         for (row, words, name, confidence), roles, realis in zip(
-            found, role_scores, realis_scores, strict=True
+            found, np.exp(role_scores), np.exp(realis_scores), strict=True
         ):
-            yield Mention(
-                trigger=windows[row].span_of(words),
-                type=name,
-                realis=self.spec.realis[realis.argmax()] if self.spec.realis else None,
-                arguments=self._fillers(windows[row], roles),
-                confidence=confidence,
+            readings[row].events.append(
+                Found(words, name, confidence, roles[windows[row].first_pieces], realis)
             )
-
-    def _fillers(self, window: Window, role_scores: Floats) -> list[Filler]:
-        spans = self.role_scheme.decode(
-            np.exp(role_scores[window.first_pieces]), self.spec.argument_threshold
-        )
-        return [Filler(role, window.span_of(words), confidence) for words, role, confidence in spans]
+        return readings
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
@@ -94,8 +129,12 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     # Stages scale by processes, and idle worker threads would spin.
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    # That fusion's kernel would take a quarter of the time.
+    return onnxruntime.InferenceSession(
+        path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def load(bundle: Bundle, settings: ExtractionSettings) -> Tagger:
-    return Tagger(bundle.folder / "tagger")
+    is_alone = settings.profile == "fast" or settings.extractors == ["tagger"]
+    return Tagger(bundle.folder / "tagger", hints=not is_alone)

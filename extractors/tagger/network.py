@@ -7,11 +7,14 @@ from transformers import AutoModel
 from ..labels import FIRST_NAMED
 from ..ontology import Ontology
 from .spec import TaggerSpec
+from .windows import CASES
 
 STATE_SIZE = 256
-MEMORY_SIZE = 160
+LAYERS = 2
 FARTHEST = 24
 DROPOUT = 0.1
+CASE_SCALE = 0.2
+"""Keeps the quickly learned case vectors from drowning the pretrained pieces."""
 FORBIDDEN = -1e4
 
 
@@ -22,14 +25,14 @@ class SentenceReader(nn.Module):
 
     def __init__(self, encoder: str, spec: TaggerSpec) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(encoder)
+        # On sentences, plain attention trains faster than the fused kernel, and traces without guards.
+        self.encoder = AutoModel.from_pretrained(encoder, attn_implementation="eager")
         self.encoder.pooler = None
         # Most pieces never occur in a corpus; frozen, the seen ones stay comparable with them.
         self.encoder.get_input_embeddings().requires_grad_(False)
-        for module in self.encoder.modules():
-            if hasattr(module, "query") and hasattr(module, "dropout"):
-                module.dropout.p = 0.0  # attention dropout rules out the fused CPU kernel
         width = self.encoder.config.hidden_size
+        self.case = nn.Embedding(len(CASES), self.encoder.get_input_embeddings().embedding_dim)
+        nn.init.zeros_(self.case.weight)
         scheme = spec.trigger_scheme()
         self.register_buffer("membership", torch.from_numpy(scheme.membership))
         self.per_label = nn.Linear(width, len(scheme))
@@ -38,15 +41,16 @@ class SentenceReader(nn.Module):
         self.dropout = nn.Dropout(DROPOUT)
         nn.init.constant_(self.per_label.bias[1:], -6.0)  # triggers are rare
 
-    def forward(self, pieces: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        hidden = self.dropout(self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state)
+    def forward(self, pieces: Tensor, cases: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        embedded = self.encoder.get_input_embeddings()(pieces) + CASE_SCALE * self.case(cases)
+        hidden = self.dropout(self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state)
         # A joint label shares the scores of its types.
         shared = nn.functional.pad(self.per_type(hidden) @ self.membership.T, (FIRST_NAMED, 0))
-        return (self.per_label(hidden) + shared).log_softmax(-1), self.project(hidden)
+        return (self.per_label(hidden) + shared).float().log_softmax(-1), self.project(hidden)
 
 
 class EventReader(nn.Module):
-    """Scores every piece's role for one trigger, and its realis, at a twentieth of an encoder pass."""
+    """Scores every piece's role for one trigger, and its realis, at a tenth of an encoder pass."""
 
     role_mask: Tensor
 
@@ -60,14 +64,15 @@ class EventReader(nn.Module):
         self.event_type = nn.Embedding(len(spec.types), STATE_SIZE)
         nn.init.normal_(self.distance.weight, std=0.3)
         nn.init.normal_(self.event_type.weight, std=0.3)
-        self.rightward = nn.LSTM(STATE_SIZE, MEMORY_SIZE)
-        self.leftward = nn.LSTM(STATE_SIZE, MEMORY_SIZE)
-        read_size = STATE_SIZE + 2 * MEMORY_SIZE
+        self.rightward = nn.ModuleList(nn.LSTM(STATE_SIZE, STATE_SIZE // 2) for _ in range(LAYERS))
+        self.leftward = nn.ModuleList(nn.LSTM(STATE_SIZE, STATE_SIZE // 2) for _ in range(LAYERS))
+        self.norms = nn.ModuleList(nn.LayerNorm(STATE_SIZE) for _ in range(LAYERS))
+        read_size = 2 * STATE_SIZE
         self.as_argument = nn.Linear(read_size, STATE_SIZE)
         self.as_trigger = nn.Linear(read_size, 2 * STATE_SIZE)
         self.role = nn.Linear(STATE_SIZE, FIRST_NAMED + len(spec.roles))
         self.realis = nn.Sequential(
-            nn.Linear(read_size, MEMORY_SIZE), nn.ReLU(), nn.Linear(MEMORY_SIZE, max(1, len(spec.realis)))
+            nn.Linear(read_size, STATE_SIZE), nn.ReLU(), nn.Linear(STATE_SIZE, max(1, len(spec.realis)))
         )
         self.dropout = nn.Dropout(DROPOUT)
         nn.init.constant_(self.role.bias[1:], -4.0)  # arguments are rare
@@ -80,15 +85,17 @@ class EventReader(nn.Module):
         marked = states + self.distance(distances) + self.event_type(types)[:, None]
         # Mirroring only the real pieces keeps padding behind them in both directions.
         mirror = torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)
-        rightward = _run(self.rightward, marked)
-        leftward = _pick(_run(self.leftward, _pick(marked, mirror)), mirror)
-        read = self.dropout(torch.cat([marked, rightward, leftward], -1))
+        read = marked
+        for rightward, leftward, norm in zip(self.rightward, self.leftward, self.norms, strict=True):
+            both_ways = [_run(rightward, read), _pick(_run(leftward, _pick(read, mirror)), mirror)]
+            read = norm(read + 2 * torch.cat(both_ways, -1))
+        read = self.dropout(torch.cat([marked, read], -1))
         trigger = _pick(read, triggers[:, None])
         conditioning = self.as_trigger(trigger)
         gate, shift = conditioning[..., :STATE_SIZE], conditioning[..., STATE_SIZE:]
         pairs = torch.relu(self.as_argument(read) * 2 * gate.sigmoid() + shift)
         roles = self.role(pairs) + self.role_mask[types][:, None]
-        return roles.log_softmax(-1), self.realis(trigger[:, 0]).log_softmax(-1)
+        return roles.log_softmax(-1), self.realis(trigger[:, 0]).float().log_softmax(-1)
 
 
 class Network(nn.Module):
@@ -97,8 +104,15 @@ class Network(nn.Module):
         self.sentences = SentenceReader(encoder, spec)
         self.events = EventReader(spec, ontology)
 
+    def freeze_lowest(self, share: float) -> None:
+        """No gradient then reaches these layers, which saves two thirds of their time."""
+        encoder = self.sentences.encoder
+        layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+        for module in (self.sentences.case, encoder.embeddings, layers[: round(share * len(layers))]):
+            module.requires_grad_(False)
 
-def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+
+def _run(lstm: nn.Module, inputs: Tensor) -> Tensor:
     outputs: Tensor = lstm(inputs.transpose(0, 1))[0]
     return outputs.transpose(0, 1)
 

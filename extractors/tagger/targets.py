@@ -1,8 +1,10 @@
-"""Labelled documents become the windows and label rows that the network learns from."""
+"""Labelled documents become the windows and label distributions that the network learns from."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ...topics.annotations import Mention
@@ -12,22 +14,24 @@ from ..training.job import Example
 from .spec import TaggerSpec
 from .windows import Window, make_windows
 
-IGNORED = -100
-"""PyTorch's mark for a position without a loss."""
+Shares = NDArray[np.float16]
+"""A distribution in the last axis: certain from a corpus, soft from a teacher, zero if unknown."""
 
 
 @dataclass(frozen=True)
 class EventTarget:
-    trigger_piece: int
+    trigger_word: int
     type: int
-    realis: int
-    roles: list[int]
+    realis: Shares
+    roles: Shares
+    """A row for each word."""
 
 
 @dataclass(frozen=True)
 class Target:
     window: Window
-    triggers: list[int]
+    triggers: Shares
+    """A row for each word."""
     events: list[EventTarget]
 
 
@@ -40,7 +44,7 @@ def make_targets(examples: Sequence[Example], tokenizer: Tokenizer, spec: Tagger
             events = [event for event in example.events if start <= event.trigger[0] < end]
             yield Target(
                 window,
-                _label_row(window, trigger_scheme, [(event.trigger, event.type) for event in events]),
+                _label_rows(window, trigger_scheme, [(event.trigger, event.type) for event in events]),
                 list(_event_targets(window, events, spec, role_scheme)),
             )
 
@@ -52,18 +56,15 @@ def _event_targets(
         words = window.words_in(event.trigger)
         if words and words[0] in window.owned:
             yield EventTarget(
-                trigger_piece=window.first_pieces[words[0]],
+                trigger_word=words[0],
                 type=spec.types.index(event.type),
-                realis=spec.realis.index(event.realis) if event.realis in spec.realis else IGNORED,
-                roles=_label_row(
+                realis=np.array([name == event.realis for name in spec.realis] or [0], np.float16),
+                roles=_label_rows(
                     window, role_scheme, [(filler.span, filler.role) for filler in event.arguments]
                 ),
             )
 
 
-def _label_row(window: Window, scheme: Scheme, named: list[tuple[Span, str]]) -> list[int]:
+def _label_rows(window: Window, scheme: Scheme, named: list[tuple[Span, str]]) -> Shares:
     labels = scheme.encode(len(window.words), [(window.words_in(span), name) for span, name in named])
-    row = [IGNORED] * len(window.pieces)
-    for piece, label in zip(window.first_pieces, labels, strict=True):
-        row[piece] = label
-    return row
+    return np.eye(len(scheme), dtype=np.float16)[labels]

@@ -1,59 +1,118 @@
-"""Trains the tagger, exports it, and sets its thresholds on the held-out slice."""
+"""Trains the tagger, alone or under a teacher, and sets its thresholds on the held-out slice."""
 
-import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
-import msgspec
 import torch
 import transformers
+from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from ...topics.errors import HopperdError
 from ..bundle import write_json
 from ..labels import joint_types
 from ..training.job import TrainingJob
+from ..training.kept import kept
 from ..training.thresholds import LOWEST, best_thresholds
+from . import distil
 from .export import export
 from .extractor import SPEC, TOKENIZER, Tagger
-from .fit import fit
+from .fit import Course, fit
 from .network import Network
 from .spec import TaggerSpec
-from .targets import make_targets
+from .targets import Target, make_targets
+
+FIRST_COURSE = Course("tagger, first course", epochs=2, encoder_rate=2.5e-4, batch_pieces=512)
+TEACHER_COURSE = Course("teacher", epochs=3, encoder_rate=8e-5, batch_pieces=768)
+TEACHER_FROZEN = 0.25
+TEACHER_THRESHOLD = 0.3
+TAUGHT_PARTS = 3
+"""An epoch takes the labelled corpus and one of these parts of the teacher's labels."""
+
+
+@dataclass(frozen=True)
+class Learner:
+    job: TrainingJob
+    spec: TaggerSpec
+    tokenizer: Tokenizer
+    network: Network
+    targets: list[Target]
+
+    @classmethod
+    def start(cls, job: TrainingJob, encoder: str) -> "Learner":
+        torch.manual_seed(0)
+        ontology = job.ontology
+        spec = TaggerSpec(ontology.types, joint_types(job.examples), ontology.all_roles, ontology.realis)
+        try:
+            tokenizer: Tokenizer = transformers.AutoTokenizer.from_pretrained(encoder).backend_tokenizer
+            network = Network(encoder, spec, ontology)
+        except OSError as error:
+            raise HopperdError(
+                f"The encoder {encoder!r} could not be loaded: name a Hugging Face model that this machine "
+                "can download, or a folder."
+            ) from error
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return cls(job, spec, tokenizer, network, list(make_targets(job.examples, tokenizer, spec)))
+
+    def write(self, folder: Path) -> None:
+        export(self.network, folder)
+        self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+        write_json(folder / SPEC, self.spec)
+
+    def at_work(self, folder: Path, trigger_threshold: float) -> Tagger:
+        self.write(folder)
+        return Tagger(folder, replace(self.spec, trigger_threshold=trigger_threshold))
 
 
 def train(job: TrainingJob, folder: Path) -> None:
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # it reports the pretraining heads that go unused
     if job.tagger.threads:
         torch.set_num_threads(job.tagger.threads)
-    torch.manual_seed(0)
-    spec = TaggerSpec(
-        job.ontology.types, joint_types(job.examples), job.ontology.all_roles, job.ontology.realis
-    )
-    try:
-        tokenizer: Tokenizer = transformers.AutoTokenizer.from_pretrained(
-            job.tagger.encoder
-        ).backend_tokenizer
-        network = Network(job.tagger.encoder, spec, job.ontology)
-    except OSError as error:
-        raise HopperdError(
-            f"The encoder {job.tagger.encoder!r} could not be loaded: give --encoder a Hugging Face model "
-            "that this machine can download, or a folder."
-        ) from error
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    # The bundle folder is named for this run's inputs, so a run resumes only its own work.
+    work = job.work_folder / f"tagger-{job.bundle_folder.name}"
+    work.mkdir(parents=True, exist_ok=True)
 
-    targets = list(make_targets(job.examples, tokenizer, spec))
-    fit(network, targets, job, job.work_folder / f"tagger-{_digest(job, spec)}.safetensors")
-    export(network, folder)
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    student = Learner.start(job, job.tagger.encoder)
+    taught = _taught(student, work) if job.tagger.distil else []
+    parts = [taught[part::TAUGHT_PARTS] for part in range(TAUGHT_PARTS)] if taught else []
+    # With the teacher's labels there is too much data to overfit, and dropout takes a tenth of the time.
+    course = Course("tagger", job.tagger.epochs, dropout=not taught)
+    fit(student.network, course, student.targets, job, work / "tagger.safetensors", parts)
+    student.write(folder)
 
-    eager = Tagger(folder, msgspec.structs.replace(spec, trigger_threshold=LOWEST, argument_threshold=LOWEST))
+    spec = student.spec
+    eager = Tagger(folder, replace(spec, trigger_threshold=LOWEST, argument_threshold=LOWEST))
     spec.trigger_threshold, spec.argument_threshold = best_thresholds(eager, job, "tagger")
     write_json(folder / SPEC, spec)
 
 
-def _digest(job: TrainingJob, spec: TaggerSpec) -> str:
-    """Names the checkpoint, so that a run resumes only its own."""
-    labels = [(example.text, example.events) for example in job.examples]
-    inputs = msgspec.msgpack.encode((job.tagger.encoder, job.tagger.epochs, spec, labels))
-    return hashlib.sha256(inputs).hexdigest()[:12]
+def _taught(student: Learner, work: Path) -> list[Target]:
+    """The teacher's labels, for sentences that `student` chooses after a first course on the corpus."""
+    job = student.job
+    fit(student.network, FIRST_COURSE, student.targets, job, work / "first.safetensors")
+    teacher = cache(lambda: _teacher(job, work))
+
+    def choose() -> list[str]:
+        screen = student.at_work(work / "first", trigger_threshold=1.0)  # so it spends nothing on arguments
+        return distil.most_instructive(distil.unlabelled_sentences(job), screen, job)
+
+    def label(sentences: Sequence[str]) -> list[Target]:
+        return distil.teach(sentences, teacher(), student.tokenizer)
+
+    chunks = distil.chunks(kept(work / "sentences.msgpack", list[str], choose))
+    return [
+        target
+        for number, chunk in enumerate(job.track(chunks, "teacher, labelling"))
+        for target in kept(work / f"taught-{number}.msgpack", list[Target], partial(label, chunk))
+    ]
+
+
+def _teacher(job: TrainingJob, work: Path) -> Tagger:
+    teacher = Learner.start(job, job.tagger.teacher)
+    teacher.network.freeze_lowest(TEACHER_FROZEN)
+    fit(teacher.network, TEACHER_COURSE, teacher.targets, job, work / "teacher.safetensors")
+    return teacher.at_work(work / "teacher", TEACHER_THRESHOLD)

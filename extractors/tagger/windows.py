@@ -1,8 +1,10 @@
 """Sentences become windows of word pieces that fit the encoder, and batches of those."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,9 @@ CONTEXT_PIECES = 40
 
 # Glued to a word, a pictograph would turn the whole word into an unknown piece.
 PICTOGRAPHS = re.compile("[\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]")
-COMBINING_MARKS = re.compile("[\u0300-\u036f]*")
+COMBINING_MARKS = re.compile("[\u0300-\u036f]+")
+
+UNKNOWN_CASE, LOWER, CAPITAL, UPPER = CASES = range(4)
 
 Integers = NDArray[np.int64]
 
@@ -25,6 +29,8 @@ Integers = NDArray[np.int64]
 class Window:
     pieces: list[int]
     """Piece ids, between the encoder's opening and closing marks."""
+    cases: list[int]
+    """For each piece, the case of the word that it starts, which an uncased encoder would not see."""
     first_pieces: list[int]
     """For each word, where it starts in `pieces`."""
     words: list[Span]
@@ -45,33 +51,40 @@ def make_windows(tokenizer: Tokenizer, text: str, sentences: Iterable[Span]) -> 
 
 
 def _sentence_windows(tokenizer: Tokenizer, text: str, sentence: Span) -> Iterator[Window]:
-    offset = sentence[0]
-    encoding = tokenizer.encode(text[offset : sentence[1]])
+    offset, own_text = sentence[0], text[slice(*sentence)]
+    encoding = tokenizer.encode(own_text)
     opening, *pieces, closing = encoding.ids
-    word_at: dict[int, Span] = {}
-    first, previous_word = 0, None
-    for at, (word, (start, end)) in enumerate(
-        zip(encoding.word_ids[1:-1], encoding.offsets[1:-1], strict=True)
-    ):
-        if word != previous_word:
-            first, previous_word = at, word
-            word_at[first] = (offset + start, offset + end)
-        else:
-            word_at[first] = (word_at[first][0], offset + end)
-    if not text.isascii():
-        word_at = {at: (start, _past_marks(text, end)) for at, (start, end) in word_at.items()}
+    numbers, spans = encoding.word_ids, encoding.offsets[1:-1]
+    firsts = [at for at in range(len(pieces)) if numbers[at + 1] != numbers[at]]
+    words = [
+        (offset + spans[first][0], offset + spans[stop - 1][1])
+        for first, stop in pairwise([*firsts, len(pieces)])
+    ]
+    if COMBINING_MARKS.search(own_text):
+        words = [(start, _past_marks(text, end)) for start, end in words]
+    cases = [UNKNOWN_CASE] * len(pieces)
+    for first, case in zip(firsts, _cases([text[start:end] for start, end in words]), strict=True):
+        cases[first] = case
 
     for seen, owned in _cut(len(pieces)):
-        firsts = [at for at in seen if at in word_at]
-        before = sum(at < owned.start for at in firsts)
-        count = sum(at in owned for at in firsts)
-        if count:
+        start, own_start, own_stop, stop = (
+            bisect_left(firsts, piece) for piece in (seen.start, owned.start, owned.stop, seen.stop)
+        )
+        if own_stop > own_start:
             yield Window(
                 pieces=[opening, *pieces[seen.start : seen.stop], closing],
-                first_pieces=[at - seen.start + 1 for at in firsts],
-                words=[word_at[at] for at in firsts],
-                owned=range(before, before + count),
+                cases=[UNKNOWN_CASE, *cases[seen.start : seen.stop], UNKNOWN_CASE],
+                first_pieces=[first - seen.start + 1 for first in firsts[start:stop]],
+                words=words[start:stop],
+                owned=range(own_start - start, own_stop - start),
             )
+
+
+def _cases(words: list[str]) -> list[int]:
+    """In a shouted or title-cased headline, capitals say nothing."""
+    cases = [(UPPER if word.isupper() else CAPITAL) if word[:1].isupper() else LOWER for word in words]
+    long = [case for word, case in zip(words, cases, strict=True) if len(word) > 3 and word.isalpha()]
+    return cases if 6 * long.count(LOWER) > len(long) else [UNKNOWN_CASE] * len(words)
 
 
 def _past_marks(text: str, end: int) -> int:
@@ -101,8 +114,8 @@ def batch_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
     return batches
 
 
-def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> Integers:
-    padded = np.full((len(rows), max(map(len, rows))), filler, dtype=np.int64)
+def pad(rows: Sequence[Sequence[int]]) -> Integers:
+    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
     for at, row in enumerate(rows):
         padded[at, : len(row)] = row
     return padded
@@ -111,5 +124,6 @@ def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> Integers:
 def encoder_inputs(windows: Sequence[Window]) -> dict[str, Integers]:
     return {
         "pieces": pad([window.pieces for window in windows]),
+        "cases": pad([window.cases for window in windows]),
         "mask": pad([[1] * len(window.pieces) for window in windows]),
     }

@@ -11,6 +11,7 @@ from ...topics.annotations import Parse
 from ..labelled import Labelled
 from ..preprocess import Preprocessor
 from .job import Example
+from .kept import kept
 
 HELD_OUT_ONE_IN = 12
 
@@ -22,13 +23,7 @@ def is_held_out(document: Labelled) -> bool:
 
 def cached_parse(text: str, preprocessor: Preprocessor, work_folder: Path) -> Parse:
     path = work_folder / "parses" / preprocessor.version / hashlib.sha256(text.encode()).hexdigest()
-    try:
-        return msgspec.msgpack.decode(path.read_bytes(), type=Parse)
-    except (FileNotFoundError, msgspec.DecodeError):  # an interrupted run can leave half a file
-        parse = preprocessor.parse(text)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(msgspec.msgpack.encode(parse))
-        return parse
+    return kept(path, Parse, lambda: preprocessor.parse(text))
 
 
 def parse_examples(

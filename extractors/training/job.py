@@ -27,6 +27,9 @@ class NotTrainableError(Exception):
 class TaggerRecipe:
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     epochs: int = 6
+    distil: tuple[Path, ...] = ()
+    """Unlabelled text. With any, a teacher is trained, and the tagger learns from its reading of this too."""
+    teacher: str = "FacebookAI/roberta-base"
     threads: int | None = None
 
 

@@ -32,7 +32,8 @@ class Plan:
         for name in self.extractors:
             if name not in EXTRACTORS:
                 raise HopperdError(f"There is no extractor {name!r}: choose from {', '.join(EXTRACTORS)}.")
-        for path in (*self.corpora, *self.entities, *self.unlabelled, self.ontology, self.brown_clusters):
+        texts = *self.corpora, *self.entities, *self.unlabelled, *self.tagger.distil
+        for path in (*texts, self.ontology, self.brown_clusters):
             if path and not path.exists():
                 raise HopperdError(f"{path} does not exist: check the path.")
         out = self.out

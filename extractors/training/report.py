@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...topics.annotations import Filler, Mention
-from ...topics.records import Document
+from ...topics.records import Document, EventsRecord
 from ..assemble import Assembler
 from ..bundle import Bundle
 from ..labelled import Labelled
@@ -26,18 +26,23 @@ def score_systems(bundle: Bundle, examples: Sequence[Example], votes: Sequence[V
 
 
 def score_votes(assembler: Assembler, examples: Sequence[Example], votes: Sequence[Votes]) -> Scores:
-    predicted = []
-    for example, cast in zip(examples, votes, strict=True):
-        record, _ = assembler.assemble(Document(id=example.id, text=example.text), example.parse, cast)
-        mentions = [
-            Mention(
-                trigger=event.trigger,
-                type=event.type,
-                realis=event.realis,
-                arguments=[Filler(argument.role, argument.span) for argument in event.arguments],
-                hopper=event.hopper,
-            )
-            for event in record.events
-        ]
-        predicted.append(Labelled(id=example.id, text=example.text, events=mentions))
+    predicted = [
+        as_labelled(assembler.assemble(Document(id=example.id, text=example.text), example.parse, cast)[0])
+        for example, cast in zip(examples, votes, strict=True)
+    ]
     return score(examples, predicted)
+
+
+def as_labelled(record: EventsRecord) -> Labelled:
+    mentions = [
+        Mention(
+            trigger=event.trigger,
+            type=event.type,
+            realis=event.realis,
+            arguments=[Filler(argument.role, argument.span) for argument in event.arguments],
+            confidence=event.confidence,
+            hopper=event.hopper,
+        )
+        for event in record.events
+    ]
+    return Labelled(id=record.id, text=record.text, events=mentions)

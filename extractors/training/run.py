@@ -92,9 +92,10 @@ def _digest(
     plan: Plan, documents: list[Labelled], ontology: Ontology, folder: Path | None, parser: str
 ) -> str:
     """Changes with any input, so that a run never takes up the components of a different one."""
-    recipe = metadata.version("hopperd"), parser, plan.tagger.encoder, plan.tagger.epochs
+    recipe = metadata.version("hopperd"), parser, plan.tagger.encoder, plan.tagger.teacher, plan.tagger.epochs
     digest = hashlib.sha256(msgspec.msgpack.encode((recipe, ontology, documents)))
-    for path in (*plan.unlabelled, plan.brown_clusters, *sorted(folder.glob("*.toml") if folder else ())):
+    data_files = sorted(folder.glob("*.toml") if folder else ())
+    for path in (*plan.unlabelled, *plan.tagger.distil, plan.brown_clusters, *data_files):
         if path:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

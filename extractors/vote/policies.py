@@ -32,11 +32,12 @@ class Vote:
 
     def decide(self, votes: Votes) -> list[Elected]:
         """The mentions that stand, in text order."""
-        proposals = align(votes)
-        if self._policy == "majority":
-            elected = [_by_majority(proposal, list(votes)) for proposal in proposals]
-        elif weighing := self._weighings.get(panel_name(list(votes))):
+        weighing = self._weighings.get(panel_name(list(votes)))
+        proposals = align({name: [m for m in votes[name] if weighing or not m.hint] for name in votes})
+        if weighing:
             elected = [_by_weight(proposal, weighing) for proposal in proposals]
+        elif self._policy == "majority":
+            elected = [_by_majority(proposal, list(votes)) for proposal in proposals]
         else:  # also a lone extractor, whose word is all there is to weigh
             elected = [_by_union(proposal) for proposal in proposals]
         return [

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 from itertools import product
@@ -124,21 +125,21 @@ def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, e
     network = Network(
         encoder, TaggerSpec(["A", "B"], [], ["R"], ["X", "Y"]), Ontology({"A": ["R"], "B": ["R"]})
     )
+    torch.nn.init.normal_(network.sentences.case.weight)
     export(network, tmp_path, int8=False)
     pieces = np.random.default_rng(0).integers(5, 20, size=(3, 11))
     lengths, triggers, types = np.array([11, 4, 7]), np.array([9, 1, 3]), np.array([0, 1, 1])
     mask = (np.arange(11) < lengths[:, None]).astype(np.int64)
     scores, states = onnxruntime.InferenceSession(tmp_path / "sentences.onnx").run(
-        None, {"pieces": pieces, "mask": mask}
+        None, {"pieces": pieces, "cases": pieces % 4, "mask": mask}
     )
     inputs = {"states": states, "lengths": lengths, "triggers": triggers, "types": types}
     roles, realis = onnxruntime.InferenceSession(tmp_path / "events.onnx").run(None, inputs)
 
     for row, length in enumerate(lengths):
         with torch.no_grad():
-            own_scores, own_states = network.sentences(
-                torch.tensor(pieces[None, row, :length]), torch.ones(1, length)
-            )
+            own_pieces = torch.tensor(pieces[None, row, :length])
+            own_scores, own_states = network.sentences(own_pieces, own_pieces % 4, torch.ones(1, length))
             own_roles, own_realis = network.events(
                 own_states, *(torch.tensor(x[None, row]) for x in (lengths, triggers, types))
             )
@@ -158,7 +159,7 @@ def test_an_interrupted_run_resumes_at_the_epoch_it_reached(tmp_path, corpus, en
             return steps
 
     seen, progress = [], Recording(disable=True)
-    plan = Plan([corpus], tmp_path / "out", extractors=["tagger"], tagger=TaggerRecipe(encoder, 4, 1))
+    plan = Plan([corpus], tmp_path / "out", extractors=["tagger"], tagger=TaggerRecipe(encoder, 4, threads=1))
     with pytest.raises(KeyboardInterrupt):
         train_bundle(plan, progress)
     assert not plan.out.exists()
@@ -171,6 +172,33 @@ def test_an_interrupted_run_resumes_at_the_epoch_it_reached(tmp_path, corpus, en
     assert Bundle.open(plan.out).manifest.extractors == ["tagger"]
 
 
+def test_a_teacher_labels_new_sentences_and_a_second_run_keeps_its_work(
+    tmp_path, corpus, encoder, monkeypatch
+):
+    from hopperd.extractors.tagger import distil, fit
+    from hopperd.extractors.tagger import train as train_tagger
+    from hopperd.extractors.tagger.targets import Target
+    from hopperd.extractors.training.kept import kept
+
+    monkeypatch.setattr(train_tagger, "TEACHER_COURSE", fit.Course("teacher", epochs=30))
+    new = "Piet baked the potatoes the day."
+    news = write_corpus(tmp_path / "news.jsonl", [{"text": f"Dana baked the onions. {new} {new}"}])
+    recipe = TaggerRecipe(encoder, 2, distil=(news,), teacher=encoder, threads=1)
+    plan = {"extractors": ["tagger"], "tagger": recipe, "work": tmp_path / "work"}
+    train(corpus, tmp_path / "out", **plan)
+
+    [work] = (tmp_path / "work").glob("tagger-*")
+    assert kept(work / "sentences.msgpack", list[str], list) == [new]
+    [target] = kept(work / "taught-0.msgpack", list[Target], list)
+    [event] = target.events
+    assert new[slice(*target.window.words[event.trigger_word])] == "baked"
+    assert target.triggers.sum(axis=1) == pytest.approx(1, abs=0.01)
+
+    shutil.rmtree(next((tmp_path / "work").glob("bundle-*/tagger")))
+    monkeypatch.delattr(distil, "teach")
+    assert train(corpus, tmp_path / "out", **plan)["tagger"].documents
+
+
 def test_a_corpus_of_bare_triggers_trains(tmp_path, encoder):
     documents = [
         document
@@ -180,7 +208,7 @@ def test_a_corpus_of_bare_triggers_trains(tmp_path, encoder):
     train(
         write_corpus(tmp_path / "bare.jsonl", documents),
         tmp_path / "out",
-        tagger=TaggerRecipe(encoder, 30, 1),
+        tagger=TaggerRecipe(encoder, 30, threads=1),
     )
     [event] = Pipeline(ExtractionSettings(models=tmp_path / "out")).extract("Dana baked the onions.").events
     assert (event.type, event.realis, event.arguments) == ("Kitchen.Bake", None, [])

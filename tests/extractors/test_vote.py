@@ -6,6 +6,7 @@ from hopperd.extractors.vote.policies import Vote
 from hopperd.topics.annotations import Filler, Mention
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 ATTACK, DIE, MEET = "Conflict.Attack", "Life.Die", "Contact.Meet"
 VOTES = {policy: Vote(SHIPPED, policy) for policy in ("weighted", "union", "majority")}
@@ -105,3 +106,14 @@ def test_the_weighted_vote_does_not_count_an_absent_extractor_as_against():
     [without] = VOTES["weighted"].decide(present)
     against = VOTES["weighted"].decide(present | {"tagger": []})
     assert all(choice.mention.confidence < without.mention.confidence - 0.1 for choice in against)
+
+
+def test_a_hint_stands_only_where_the_learned_vote_finds_it_backed():
+    hint = replace(mention(0, 4, ATTACK, ("Target", 5, 9), confidence=0.3), hint=True)
+    silent = {name: [] for name in EXTRACTORS}
+    for vote in VOTES.values():
+        assert vote.decide({"tagger": [hint]}) == vote.decide(silent | {"tagger": [hint]}) == []
+    backed = {name: [mention(0, 4, confidence=0.99)] for name in EXTRACTORS} | {"tagger": [hint]}
+    [elected] = VOTES["weighted"].decide(backed)
+    assert [filler.role for filler in elected.mention.arguments] == ["Target"]
+    assert "tagger" not in VOTES["union"].decide(backed)[0].voters

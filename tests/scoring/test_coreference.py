@@ -59,6 +59,7 @@ def test_the_worked_example_of_pradhan_et_al_2014():
     assert (scores.muc.recall, scores.muc.precision) == (40, 40)
     assert (scores.b_cubed.recall, scores.b_cubed.precision) == (41.66, 50)
     assert (scores.ceaf_e.recall, scores.ceaf_e.precision) == (65, 43.33)
+    assert (scores.ceaf_m.recall, scores.ceaf_m.precision) == (57.14, 50)
     assert scores.blanc.f1 == 36.76
     assert scores.mean == approx((40 + 45.45 + 52 + 36.76) / 4)
 
