@@ -50,7 +50,11 @@ def link(cases: Iterable[Case], scorer: Scorer | None = None) -> dict[tuple[str,
     with closing(Incidents(scorer=scorer)) as incidents:
         for case in cases:
             incidents.apply(case.document, case.reports)
-        return {(each.document, each.hopper): record.id for record in incidents.records() for each in record.members}
+        return {
+            (each.document, each.hopper): record.id
+            for record in incidents.records()
+            for each in record.members
+        }
 
 
 def score_links(cases: Sequence[Case], links: dict[tuple[str, str], str]) -> Conll:

@@ -134,7 +134,7 @@ class Linker:
                 days = [filing.day for filing in dossier.filings.values()]
                 profile.id, profile.step = id, entry.step
                 profile.first_day, profile.last_day = min(days), max(days)
-                profile.pool = known.pool if known else entry.pool
+                profile.pool = known.pool if known and entry.pool != "live" else entry.pool
                 profile.is_full = len(days) >= MOST_DOCUMENTS or len(encode(dossier)) >= MOST_DOSSIER_BYTES
                 self._open.keep(profile)
         self._dossiers.put(id, dossier)

@@ -63,4 +63,6 @@ def shipped_weights() -> dict[str, float]:
 
 def weights_as_toml(weights: Mapping[str, float]) -> str:
     lines = [f"{name} = {weight:.2f}" for name, weight in weights.items()]
-    return "\n".join(["# Written by benchmarks/incidents.py --fit.", f"format = {FORMAT}", "", "[weights]", *lines, ""])
+    return "\n".join(
+        ["# Written by benchmarks/incidents.py --fit.", f"format = {FORMAT}", "", "[weights]", *lines, ""]
+    )

@@ -1,0 +1,70 @@
+"""Fits the scorer to the comparisons that the linker itself makes on a labelled stream."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from .evaluation import Case, link, shuffled
+from .profiles import Profile
+from .reports import Report, Sighting
+from .scorer import Features, Scorer, compare
+
+FIRST_GUESS = {"bias": -4.5, "gist": 5.0, "context": 3.0, "names": 1.0, "triggers": 1.0}
+ORDERS = 3
+FOLDS = 5
+REGULARISATION = 3.0
+
+
+class Example(NamedTuple):
+    topics: frozenset[str]
+    features: Features
+    is_same: bool
+
+
+class _Recorder(Scorer):
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        super().__init__(weights)
+        self.compared: dict[int, list[tuple[str, str, Features]]] = {}
+
+    def margin(self, report: Report, sighting: Sighting, profile: Profile, gist: float) -> float:
+        comparison = sighting.hopper, profile.id, compare(sighting, profile, gist)
+        self.compared.setdefault(id(report), []).append(comparison)
+        return super().margin(report, sighting, profile, gist)
+
+
+def collect_examples(cases: Sequence[Case]) -> list[Example]:
+    """The incidents to compare with are those of a first guess, so they hold mistakes as real ones do."""
+    return [example for seed in range(ORDERS) for example in _examples(shuffled(cases, seed))]
+
+
+def _examples(stream: Sequence[Case]) -> Iterator[Example]:
+    recorder = _Recorder(FIRST_GUESS)
+    links = link(stream, recorder)
+    members: dict[str, list[tuple[str, str]]] = {}
+    for case in stream:
+        labels = {found.hopper: found.incident for found in reversed(case.found)}
+        for report in case.reports.values():
+            for hopper, incident, features in recorder.compared.get(id(report), ()):
+                if hopper in labels and (known := members.get(incident)):
+                    agreeing = sum(label == labels[hopper] for label, _ in known)
+                    topics = frozenset([case.topic, *(topic for _, topic in known)])
+                    yield Example(topics, features, 2 * agreeing >= len(known))
+        for hopper, label in labels.items():
+            if joined := links.get((case.document, hopper)):
+                members.setdefault(joined, []).append((label, case.topic))
+
+
+def fit(examples: Sequence[Example]) -> dict[str, float]:
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(C=REGULARISATION, max_iter=1000)
+    model.fit([example.features[1:] for example in examples], [example.is_same for example in examples])
+    weights = [*model.intercept_, *model.coef_[0]]
+    return {name: round(float(weight), 2) for name, weight in zip(Features._fields, weights, strict=True)}
+
+
+def folds(cases: Sequence[Case], examples: Sequence[Example]) -> Iterator[tuple[list[Case], Scorer]]:
+    """Some topics' documents, and a scorer that has seen none of them."""
+    topics = sorted({case.topic for case in cases})
+    for held_out in (set(topics[fold::FOLDS]) for fold in range(FOLDS)):
+        weights = fit([example for example in examples if not example.topics & held_out])
+        yield [case for case in cases if case.topic in held_out], Scorer(weights)
