@@ -36,12 +36,13 @@ SPELLING_WEIGHT = 4.9
 WELL_KNOWN_REGIONS_IN = ("US", "GB", "CA", "AU")
 NAME_LOCALES = ("en", "en_US", "en_GB", "en_NZ", "en_IN", "es_MX", "fr_FR", "de_AT", "tr_TR")
 MORE_OFTEN_WORDS = word_set(
-    "america early general german green justice king london major north paris royal west york young christian "
-    "april june august may"
+    "america early general german green justice king london major north paris royal west york young "
+    "christian april june august may"
 )
 
 Named = Iterator[tuple[str, Place, float]]
 
+_COMPASS = re.compile(r"(?:north|south)? ?(?:east|west)?(?:ern)?|cent(?:ral|re|er)|capital|coast")
 _REGION_WORDS = re.compile(
     r" (?:Sheng|Shi|Province|Governorate|Region|State|Oblast|oblast)$|^State of |\s*[\[(].*"
 )
@@ -59,7 +60,7 @@ def build_gazetteer() -> bytes:
         *_areas(aliases),
     ):
         key = QUALIFIER_KEY * name.startswith(QUALIFIER_KEY) + key_of(name)
-        if len(key) > 1:
+        if len(key) > 1 and not _COMPASS.fullmatch(key):
             weights[key, place] = max(weight, weights.get((key, place), 0))
     lines = {_line(key, place, weight) for (key, place), weight in weights.items()} | {
         f"{CURRENCY_KEY}{code}\t{country['currencycode']}\t{country['currencyname'].lower()}"

@@ -1,9 +1,8 @@
-"""How many people a Victim argument stands for, and how many an event's victims make together."""
+"""How many people a Victim argument stands for."""
 
 import re
-from collections.abc import Sequence
 
-from ...topics.records import Participant, Quantity, Span
+from ...topics.records import Quantity, Span
 from .article import REACH, Article, word_set
 from .numbers import NUMBER, read_bound, read_lower_end, read_number
 from .person_words import PEOPLE, SINGULAR_PRONOUNS
@@ -17,20 +16,20 @@ UNCOUNTED = word_set(
     "dozen score life"
 )
 ENDS_PHRASE = word_set(
-    "of in on at by for from to with into after before as and or but that which who when were was are is had "
-    "have has a an the years months weeks days hours minutes times percent miles killed killing left injured"
+    "of in on at by for from to with into after before as and or but that which who when were was are is "
+    "had have has a an the years months weeks days hours minutes times percent miles killed killing left "
+    "injured"
 )
 LONGEST_MODIFIERS = 5
 
 _COUNT = re.compile(
-    rf"(?<![\w$£€-])(?:between (?P<first>{NUMBER}) and |(?P<low>{NUMBER})(?: to | or |-))?(?P<number>{NUMBER})"
-    r"(?:[ -]plus|\+)?(?![\w%/-]|[.,:]\d| (?:per ?cent|years? old))",
+    rf"(?<![\w$£€-])(?:between (?P<first>{NUMBER}) and |(?P<low>{NUMBER})(?: to | or |(?<=\d)-))?"
+    rf"(?P<number>{NUMBER})(?:[ -]plus|\+)?(?![\w%/-]|[.,:]\d| (?:per ?cent|years? old))",
     re.IGNORECASE,
 )
 _PART_OF = re.compile(r" (?:or (?:more|so)|(?:more )?of (?:the|his|her|its|their|our|those|these))\b|")
+_NONE = re.compile(r"\b[Nn]o (?:(?:[A-Z][\w.]*|other|civilian) ){0,2}$")
 _AGE = re.compile(r"\b(?:aged?|ages) $", re.IGNORECASE)
-_ADDS = re.compile(r"\b(?:and|plus|as well as|along with)\b|,")
-_BREAKS_DOWN = re.compile(r"\b(?:includ\w+|among|of (?:them|whom|which|those)|mostly|all)\b|[:(—]| -+ ")
 
 
 def read_count(article: Article, span: Span, *, is_a_person: bool) -> Quantity | None:
@@ -40,8 +39,10 @@ def read_count(article: Article, span: Span, *, is_a_person: bool) -> Quantity |
         return None
     before, head, after = article.before(span), article.text[slice(*span)], article.after(span)
     word = article.parse.words[tokens[-1]].lower()
-    if head.lower() in NOBODY or re.search(r"\bno $", before, re.IGNORECASE):
+    if head.lower() in NOBODY or _NONE.search(before):
         return Quantity(value=0)
+    if re.search(r"\bboth $", before, re.IGNORECASE) and head.islower() and not after.startswith(" and"):
+        return Quantity(value=2)
     is_plural = article.parse.tags[tokens[-1]] in ("NNS", "NNPS") or word in IRREGULAR_PLURALS
     is_plural |= word.endswith("men") or (
         not article.has_syntax and word.removesuffix("s") in PEOPLE - {word}
@@ -59,35 +60,6 @@ def read_count(article: Article, span: Span, *, is_a_person: bool) -> Quantity |
     return (
         Quantity(value=1) if is_named or (not is_plural and _is_one_person(article, tokens, before)) else None
     )
-
-
-def total(article: Article, victims: Sequence[Participant]) -> Quantity | None:
-    """Adds up one mention's victims, in text order, short of any that only break the figure down."""
-    counted: list[Participant] = []
-    is_whole = True
-    for previous, victim in zip([None, *victims], victims, strict=False):
-        if previous:
-            between = article.text[previous.span[1] : victim.span[0]]
-            is_listed = len(between) <= REACH and _ADDS.search(between)
-            is_part = _BREAKS_DOWN.search(between) or re.match(
-                r" (?:of|among) (?:them|whom)", article.after(victim.span)
-            )
-            if counted and (is_part or not is_listed):
-                break
-        if victim.count:
-            counted.append(victim)
-        else:
-            is_whole = False
-    # "Two people, Ann Roe and Bo Lee": the names are the two.
-    counts = [victim.count for victim in counted if victim.count]
-    if len(counts) > 1 and counts[0].value == sum(count.value for count in counts[1:]):
-        first_gap = article.text[counted[0].span[1] : counted[1].span[0]]
-        counts = counts if re.search(r"\band\b", first_gap) or len(counts) == 2 else counts[:1]
-    if not counts:
-        return None
-    hedges = {count.bound for count in counts} - {"exact"} | (set() if is_whole else {"at_least"})
-    bound = "about" if len(hedges) > 1 else hedges.pop() if hedges else "exact"
-    return Quantity(value=sum(count.value for count in counts), bound=bound)
 
 
 def _stated(found: re.Match[str], text: str) -> Quantity | None:
@@ -121,6 +93,8 @@ def _is_one_person(article: Article, tokens: range, before: str) -> bool:
     parse, head = article.parse, tokens[-1]
     word = parse.words[head].lower()
     if word in UNCOUNTED or re.search(r"\b(?:every|each|any|per) (?:\S+ )?$", before, re.IGNORECASE):
+        return False
+    if parse.words[head + 1 : head + 2] in (["deaths"], ["casualties"], ["killings"], ["injuries"]):
         return False
     if word in SINGULAR_PRONOUNS or word in PEOPLE or word in ("another", "someone", "somebody"):
         return True

@@ -26,9 +26,16 @@ NEAR_DAYS = {
     "tomorrow": 1,
 }
 FEASTS = {
-    **{"christmas eve": "dec 24", "christmas day": "dec 25", "christmas": "dec 25", "boxing day": "dec 26"},
-    **{"new year's eve": "dec 31", "new year's day": "jan 1", "valentine's day": "feb 14"},
-    **{"halloween": "oct 31", "fourth of july": "jul 4", "bastille day": "jul 14"},
+    "christmas eve": "dec 24",
+    "christmas day": "dec 25",
+    "christmas": "dec 25",
+    "boxing day": "dec 26",
+    "new year's eve": "dec 31",
+    "new year's day": "jan 1",
+    "valentine's day": "feb 14",
+    "halloween": "oct 31",
+    "fourth of july": "jul 4",
+    "bastille day": "jul 14",
 }
 SOUTHERN_HOMES = ("AU", "NZ", "ZA")
 DAYS_OF_SLACK = 2
@@ -43,20 +50,24 @@ OF_YEAR = rf"(?:,? ?(?:of |in )?(?:(?P<year>{YEAR})|(?P<year_step>last|this|next
 
 _CLOCK = re.compile(
     r"(?:(?:just|shortly|a little) )?(?:(?:before|after|at|around|about) )*"
-    r"(?:\b\d\d?(?:[:.] ?\d\d)? ?[ap]\.? ?m\b\.?|\b\d\d?: ?\d\d\b|\b\d{4} (?:gmt|utc|local)|\b(?:midnight|noon|dawn)\b)"
+    r"\b(?:\d\d?(?:[:.] ?\d\d)? ?[ap]\.? ?m\b\.?|\d\d?: ?\d\d\b"
+    r"|\d{4} (?:gmt|utc|local)|(?:midnight|noon|dawn)\b)"
 )
 _LEADS = re.compile(
-    rf"(?:\b(?:{STEP}|that|every|each|following|previous|same|{MONTH}\.?) |\b{DAY} (?={MONTH}))$"
+    rf"\b(?:{STEP}|every|each|following|previous|same|(?:on|of|later|earlier) that|(?<=on ){DAY}"
+    rf"|(?!may|march){MONTH}\.?) $"
 )
 _TRAILS = re.compile(
     rf"(?:,? {MONTH}\.? {DAY})?(?:,? {YEAR}|(?: of)? (?:last|this|next) (?:year|week)\b| ago\b)?"
 )
+_DAY_AFTER = re.compile(rf"\.? {DAY}(?![,.:%-]\w| (?:people|men|women|children|were|of|\w+s)\b)")
 _PREPOSITION = re.compile(
     r"\b(since|before|after|until|till|by|through|ahead of) (?:the |early |late |at least )*$"
 )
 _UNANCHORED = re.compile(
-    r"\b(?:that|same|following|previous|every|each|any|before|after|until|through|prior|leading|fiscal|financial"
-    r"|quarter|or)\b|\b(?:day|week|month|year|hour|decade)s? (?:later|earlier)\b|\bthe next (?:day|week|month|year)"
+    r"\b(?:that|same|following|previous|every|each|any|before|after|until|through|prior|leading|fiscal"
+    r"|financial|quarter|or)\b|\b(?:day|week|month|year|hour|decade)s? (?:later|earlier)\b"
+    r"|\bthe next (?:day|week|month|year)"
 )
 _RANGE = re.compile(rf"(?:between |from )?(.+?)(?: and | to | through | until | ?- ?(?={YEAR}|{DAY}$))(.+)")
 _NEAR_DAY = re.compile(rf"\b(?:{'|'.join(NEAR_DAYS)})\b")
@@ -77,7 +88,8 @@ _AGO = re.compile(
 )
 _RECENT = re.compile(rf"\b(?:(?:past|last) ({NUMBER}) |(?<!this )past |the last )(day|week|month|year)s?$")
 _UNIT = re.compile(
-    rf"\b(?:(?P<step>{STEP})|(?:end of|rest of|earlier in|later in) the) (?P<unit>weekend|week|month|year)(?:'s)?$"
+    rf"\b(?:(?P<step>{STEP})|(?:end of|rest of|earlier in|later in) the) "
+    r"(?P<unit>weekend|week|month|year)(?:'s)?$"
 )
 
 
@@ -91,7 +103,8 @@ class Dates:
             return None
         before, phrase = self._whole_phrase(span)
         reader = Reader(self._article, tense_of(self._article, span, realis), self._year_of)
-        preposition = _PREPOSITION.search(before)
+        # In "after Monday's vote", "after" says nothing of the vote.
+        preposition = None if self._dates_a_noun(span, before) else _PREPOSITION.search(before)
         try:
             if (preposition and preposition[1] == "since") or phrase.startswith("since "):
                 reader.tense = "past"
@@ -101,19 +114,34 @@ class Dates:
                 return None
             if before.endswith("the ") and re.match(r"(?:last|next) (?:day|week|month|year)$", phrase):
                 phrase = f"the {phrase}"
-            return reader.read(phrase)
+            period = reader.read(phrase)
+            return None if self._is_a_byword(phrase, period) else period
         except (ValueError, OverflowError):  # no such day
             return None
+
+    def _dates_a_noun(self, span: Span, before: str) -> bool:
+        parse = self._article.parse
+        stop = parse.tokens_in(span).stop
+        following = parse.pos[stop : stop + 1]
+        is_possessive = "'s" in self._article.text[span[1] - 2 : span[1] + 2]
+        return is_possessive or (before.endswith("the ") and following in (["NOUN"], ["PROPN"], ["ADJ"]))
+
+    def _is_a_byword(self, phrase: str, period: Period | None) -> bool:
+        """For years afterwards, "Sept. 11" means 2001 and not the last one."""
+        today = self._article.published
+        if not (period and today and re.fullmatch(r"sep\w*\.? 11(?:th)?(?: attacks?)?", phrase)):
+            return False
+        return not self._year_of((9, 11)) and (today - date.fromisoformat(period.start)).days > 30
 
     def _whole_phrase(self, span: Span) -> tuple[str, str]:
         """What precedes the phrase, and the phrase with any of its words that `span` left out."""
         before, after = self._article.before(span).lower(), self._article.after(span).lower()
         phrase = self._article.text[slice(*span)].lower()
-        lead = _LEADS.search(before)
-        # "said that Monday's vote" is far commoner than "that Monday".
-        if lead and not (lead[0] == "that " and after.startswith("'s")) and lead[0] not in ("may ", "march "):
+        if phrase in STEPS and (rest := re.match(r" \w+", after)):
+            phrase, after = phrase + rest[0], after[rest.end() :]
+        if (lead := _LEADS.search(before)) or ("ago" in phrase and (lead := re.search(r"\ban? $", before))):
             before, phrase = before[: lead.start()], lead[0] + phrase
-        if re.search(rf"\b{MONTH}\.?$", phrase) and (number := re.match(rf"\.? {DAY}(?![,.:]\d)", after)):
+        if re.search(rf"\b{MONTH}\.?$", phrase) and (number := _DAY_AFTER.match(after)):
             phrase, after = phrase + number[0], after[number.end() :]
         if trail := _TRAILS.match(after):
             phrase += trail[0]

@@ -17,6 +17,8 @@ CURRENCY_KEY = "$"
 """Before a country's code, the key of a line that holds its currency's code and name."""
 QUALIFIER_KEY = ","
 """Before an abbreviation that names a region only after a town: "Salem, Ore."."""
+LONGEST_NAME = 100
+"""Bounds what the caches hold."""
 
 _SHORT_WORDS = {"saint": "st", "fort": "ft", "mount": "mt"}
 _UNACCENTED = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "-": " "})
@@ -30,6 +32,11 @@ class Entry(NamedTuple):
 
 def key_of(name: str) -> str:
     """The same for "St. Étienne" and "SAINT-ETIENNE"."""
+    return _key_of(name[:LONGEST_NAME])
+
+
+@lru_cache(8192)
+def _key_of(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold()).translate(_UNACCENTED)
     return " ".join(_SHORT_WORDS.get(word, word) for word in re.sub(r"[^a-z0-9 ]", "", letters).split())
 

@@ -5,40 +5,36 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from ...topics.annotations import Parse
-from ...topics.records import Document, Event, Hopper, HopperMention, Participant, Period, Place, Quantity
+from ...topics.records import Document, Event, Hopper, HopperMention, Participant, Period, Place
 from .article import Article
-from .casualties import total
 from .person_words import PRONOUNS
-from .resolver import VICTIM, Resolver
+from .resolver import Resolver
+from .tolls import DEATH, INJURY, Tolls
 
-DEATH, INJURY = "Life.Die", "Life.Injure"
 LONGEST_SENTENCE = 400
+ALL_SENTENCES = 200_000
+"""Characters in one record, so that a text of nothing but triggers still fits its topic."""
 
 T = TypeVar("T", bound=Hashable)
 
 
 def describe_hoppers(document: Document, parse: Parse, events: Sequence[Event]) -> list[Hopper]:
     article = Article(document, parse)
-    resolver = Resolver(article)
+    resolver, tolls = Resolver(article), Tolls(article, events)
+    width = min(LONGEST_SENTENCE, ALL_SENTENCES // max(1, len(events)))
     members: dict[str, list[Event]] = {}
     for event in events:
         members.setdefault(event.hopper, []).append(event)
-    return [_hopper(article, resolver, mentions) for mentions in members.values()]
+    return [_hopper(article, resolver, tolls, mentions, width) for mentions in members.values()]
 
 
-def _hopper(article: Article, resolver: Resolver, mentions: list[Event]) -> Hopper:
+def _hopper(article: Article, resolver: Resolver, tolls: Tolls, mentions: list[Event], width: int) -> Hopper:
     resolved = [
         [resolver.resolve(argument, event.realis) for argument in event.arguments] for event in mentions
     ]
     everyone = [participant for participants in resolved for participant in participants]
     kind, realis = mentions[0].type, _commonest(event.realis for event in mentions)
-    # A threat to kill ten people has no toll.
-    tolls = [
-        total(article, [participant for participant in participants if participant.role == VICTIM])
-        for event, participants in zip(mentions, resolved, strict=True)
-        if event.realis in ("Actual", None)
-    ]
-    toll = _highest(filter(None, tolls))
+    toll = tolls.highest(zip(mentions, resolved, strict=True))
     return Hopper(
         id=mentions[0].hopper,
         type=kind,
@@ -55,7 +51,7 @@ def _hopper(article: Article, resolver: Resolver, mentions: list[Event]) -> Hopp
                 trigger=event.trigger,
                 text=event.text,
                 confidence=event.confidence,
-                sentence=_sentence(article, event),
+                sentence=_sentence(article, event, width),
             )
             for event in mentions
         ],
@@ -66,11 +62,6 @@ def _hopper(article: Article, resolver: Resolver, mentions: list[Event]) -> Hopp
 def _commonest(values: Iterable[T | None]) -> T | None:
     """The first, among equals."""
     return next((value for value, _ in Counter(values).most_common() if value is not None), None)
-
-
-def _highest(tolls: Iterable[Quantity]) -> Quantity | None:
-    """A story mentions some of the victims more often than all of them."""
-    return max(tolls, key=lambda toll: (toll.value, toll.bound != "exact"), default=None)
 
 
 def _narrowest(dates: list[Period]) -> Period | None:
@@ -130,8 +121,8 @@ def _referent(participant: Participant) -> Hashable:
     ).casefold(), participant.count and participant.count.value
 
 
-def _sentence(article: Article, event: Event) -> str:
+def _sentence(article: Article, event: Event, width: int) -> str:
     start, end = article.sentence_span(event.trigger)
-    first = max(start, min(event.trigger[0] - LONGEST_SENTENCE // 2, end - LONGEST_SENTENCE))
-    last = min(end, first + LONGEST_SENTENCE)
+    first = max(start, min(event.trigger[0] - width // 2, end - width))
+    last = min(end, first + width)
     return "…" * (first > start) + article.document.text[first:last] + "…" * (last < end)

@@ -9,15 +9,46 @@ from .numbers import NUMBER, read_bound, read_lower_end, read_number
 from .places import Places
 
 SIGNS = {
-    **{"£": "GBP", "€": "EUR", "₹": "INR", "₩": "KRW", "₦": "NGN", "₽": "RUB", "₪": "ILS"},
-    **{"us$": "USD", "u.s.$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "nz$": "NZD"},
-    **{"hk$": "HKD", "s$": "SGD", "nt$": "TWD", "r$": "BRL", "rmb": "CNY"},
+    "£": "GBP",
+    "€": "EUR",
+    "₹": "INR",
+    "₩": "KRW",
+    "₦": "NGN",
+    "₽": "RUB",
+    "₪": "ILS",
+    "us$": "USD",
+    "u.s.$": "USD",
+    "a$": "AUD",
+    "au$": "AUD",
+    "c$": "CAD",
+    "ca$": "CAD",
+    "nz$": "NZD",
+    "hk$": "HKD",
+    "s$": "SGD",
+    "nt$": "TWD",
+    "r$": "BRL",
+    "rmb": "CNY",
 }
 CODES = ("USD", "EUR", "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "NZD", "HKD", "INR", "RUB", "ZAR")
 UNITS = {
-    **{"dollar": "USD", "pound": "GBP", "euro": "EUR", "yen": "JPY", "yuan": "CNY", "renminbi": "CNY"},
-    **{"rouble": "RUB", "ruble": "RUB", "rand": "ZAR", "won": "KRW", "shekel": "ILS", "naira": "NGN"},
-    **{"baht": "THB", "ringgit": "MYR", "rupiah": "IDR", "zloty": "PLN", "reais": "BRL", "hryvnia": "UAH"},
+    "dollar": "USD",
+    "pound": "GBP",
+    "euro": "EUR",
+    "yen": "JPY",
+    "yuan": "CNY",
+    "renminbi": "CNY",
+    "rouble": "RUB",
+    "ruble": "RUB",
+    "rand": "ZAR",
+    "won": "KRW",
+    "shekel": "ILS",
+    "naira": "NGN",
+    "baht": "THB",
+    "ringgit": "MYR",
+    "rupiah": "IDR",
+    "zloty": "PLN",
+    "reais": "BRL",
+    "hryvnia": "UAH",
 }
 SHARED_UNITS = (
     "peso",
@@ -45,6 +76,11 @@ _SUM = re.compile(
 )
 
 
+_RECIPIENTS = re.compile(r" to [\d,]+ (?:[a-z]+ )?(?:people|children|[a-z]{3,}s)\b")
+"""In "$500 to 3,000 families" the second number is no sum."""
+_WEIGHT = re.compile(r" of (?!aid|\w* ?(?:money|cash|fund|debt|invest|loan|compens))", re.IGNORECASE)
+
+
 def read_money(article: Article, span: Span, places: Places) -> Quantity | None:
     """The first sum that overlaps `span`. A range gives its lower end; "millions" gives nothing."""
     if span[1] - span[0] > REACH:
@@ -55,8 +91,11 @@ def read_money(article: Article, span: Span, places: Places) -> Quantity | None:
         is_money = found["sign"] or found["unit"] or found["pence"]
         if not is_money or found.end() <= len(before) or found.start() >= len(before) + span[1] - span[0]:
             continue
+        if found[0].lower().endswith("pounds") and _WEIGHT.match(text, found.end()) and not found["sign"]:
+            return None
         low, high = found["number"], found["high"]
-        # In "$5 million to 300 families" the second number is no sum.
+        if high and not found["unit"] and _RECIPIENTS.match(text, found.end("number")):
+            high = None
         is_range = bool(high) and (lowest := read_lower_end(low, high) or 0) < (read_number(high) or 0)
         value = lowest if is_range else read_number(low)
         if value is None:

@@ -6,8 +6,14 @@ from decimal import Decimal
 from text_to_num import text2num
 
 SCALES = {
-    **{"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7},
-    **{"billion": 10**9, "trillion": 10**12},
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "lakh": 10**5,
+    "million": 10**6,
+    "crore": 10**7,
+    "billion": 10**9,
+    "trillion": 10**12,
 }
 SHORT_SCALES = {
     **dict.fromkeys(("k", "g"), 10**3),

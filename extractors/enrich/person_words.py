@@ -26,20 +26,21 @@ WOMEN = word_set(
     "congresswoman chairwoman actress widow"
 )
 OFFICES = word_set(
-    "president senator congressman congresswoman governor mayor minister secretary chancellor premier judge pope "
-    "king queen prince princess sheriff ambassador speaker"
+    "president senator congressman congresswoman governor mayor minister secretary chancellor premier judge "
+    "pope king queen prince princess sheriff ambassador speaker"
 )
 """Once an article has given one of these to a single person, "the mayor" is that person."""
 TITLES = OFFICES | word_set(
-    "mr mrs ms miss sir dame lord lady dr prof professor rev sen sens rep reps representative gov justice general gen "
-    "lt col maj capt sgt adm pfc pvt officer chief director chairman chairwoman leader attorney commissioner spokesman "
-    "spokeswoman detective agent counsel adviser ceo democrat republican elect"
+    "mr mrs ms miss sir dame lord lady dr prof professor rev sen sens rep reps representative gov justice "
+    "general gen lt col maj capt sgt adm pfc pvt officer chief director chairman chairwoman leader attorney "
+    "commissioner spokesman spokeswoman detective agent counsel adviser ceo democrat republican elect"
 )
 PEOPLE = (MEN | WOMEN | TITLES) | word_set(
-    "person child baby toddler teen teenager student teacher suspect shooter attacker killer assailant driver victim "
-    "official soldier marine guard policeman deputy worker employee lawyer prosecutor journalist reporter doctor "
-    "nurse pilot passenger resident witness friend neighbor neighbour protester civilian defendant source candidate "
-    "nominee lawmaker aide american citizen patient inmate bomber militant commander member"
+    "person child baby toddler teen teenager student teacher suspect shooter attacker killer assailant "
+    "driver victim official soldier marine guard policeman deputy worker employee lawyer prosecutor "
+    "journalist reporter doctor nurse pilot passenger resident witness friend neighbor neighbour protester "
+    "civilian defendant source candidate nominee lawmaker aide american citizen patient inmate bomber "
+    "militant commander member"
 )
 SAYING = word_set("said says told added wrote tweeted asked continued recalled explained testified")
 FULL_TITLES = {"sen": "senator", "gov": "governor"}

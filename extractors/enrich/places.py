@@ -30,8 +30,8 @@ _TRIMMED = re.compile(
 )
 _QUALIFIER = re.compile(rf",? ((?:[A-Z]\.){{2}}|W\. ?Va|{_NAME})")
 _CONTAINER = re.compile(
-    rf"(?: [a-z]+)?,? (?:in|near|outside(?: of)?) (?:the )?(?:{_PART} )?(?:(?:\w+ ){{0,2}}(?:city|town|village|state|province) of )?"
-    rf"(?P<name>{_NAME})"
+    rf"(?: [a-z]+)?,? (?:in|near|outside(?: of)?) (?:the )?(?:{_PART} )?"
+    rf"(?:(?:\w+ ){{0,2}}(?:city|town|village|state|province) of )?(?P<name>{_NAME})"
 )
 _APPOSED = re.compile(rf"(?: of|,) (?P<name>{_NAME})")
 _MODIFIER = re.compile(rf"(?P<name>{_NAME})(?:\.?, [A-Z][\w.]+,)?(?:'s)?(?:-area)? (?:[a-z-]+ ){{0,2}}$")
@@ -90,7 +90,7 @@ class Places:
         return [area for area in self._support if isinstance(area, str)]
 
     def _widened(self, span: Span) -> Span:
-        """ "New Mexico", where an extractor gave only "Mexico"."""
+        """All of "New Mexico", where an extractor gave only "Mexico"."""
         parse = self._article.parse
         tokens = parse.tokens_in(span)
         start, stop = tokens.start, tokens.stop
@@ -114,7 +114,7 @@ class Places:
         if qualifiers := self._qualifiers(span):
             if place := self._within(key, qualifiers):
                 return place
-            # A town too small for the gazetteer must not become its namesake abroad. But a list is no address.
+            # A town too small for the gazetteer must not become its namesake abroad.
             if not any(weight >= FAMOUS for _, weight in entries(key)[:1]):
                 return None
         says_region = re.search(r"(?:\b(?:state|province) of|upstate) $", before, re.IGNORECASE) or re.search(

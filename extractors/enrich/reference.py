@@ -5,7 +5,8 @@ from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
 from ...topics.annotations import ROOT
-from .article import Article, word_set
+from ..linear.syntax import SUBJECTS, dependents
+from .article import REACH, Article, word_set
 from .people import People, Person
 from .person_words import GENDER_OF_PRONOUN, OFFICES, PEOPLE, SAYING, SPEAKER_PRONOUNS, gender_of
 
@@ -17,6 +18,7 @@ SUBJECT = 0.9
 FADING = 0.4
 CLEAR_LEAD = 1.4
 
+_SET_OFF = re.compile(r", (?=[A-Z][\w'.-]+(?: [A-Z][\w'.-]*){1,2}(?:,(?! and)|\.))")
 _IDENTIFIED = re.compile(
     r"(?:,| was| has been)(?: \w+){0,3} (?:identified|named)(?: by \w+)? as (?:\d+-year-old )?"
 )
@@ -60,7 +62,7 @@ class References:
         return quoted
 
     def _read_appositions(self) -> None:
-        """ "Her lawyer, Ann Roe,", "Ann Roe, a lawyer,", and "a man, identified as Bo Lee"."""
+        """As in "her lawyer, Ann Roe,", "Ann Roe, a lawyer,", and "a man, identified as Bo Lee"."""
         parse = self._parse
         named = dict(self.person_at)
         for token, word in enumerate(self._words):
@@ -70,14 +72,17 @@ class References:
                 if parse.deps[token] == "appos" and other not in named and self._is_description(other):
                     self._describe(other, named[token])
             elif word in PEOPLE:
-                end = parse.ends[token]
-                link = _IDENTIFIED.match(self._article.text, end, end + 80)
-                is_set_off = self._words[token + 1 : token + 2] == [","] and not self._article.has_syntax
-                person = self._starting.get(link.end() if link else end + 1 + is_set_off)
+                person = self._named_after(token)
             if parse.deps[token] == "appos" and token not in named and self._is_description(token):
                 person = person or named.get(parse.heads[token])
             if person:
                 self._describe(token, person)
+
+    def _named_after(self, noun: int) -> Person | None:
+        text, end = self._article.text, self._parse.ends[noun]
+        if link := _IDENTIFIED.match(text, end, end + REACH) or _SET_OFF.match(text, end, end + REACH):
+            return self._starting.get(link.end())
+        return self._starting.get(end + 1)
 
     def _is_description(self, token: int) -> bool:
         return token != ROOT and (self._parse.tags[token] == "NN" or self._words[token] in PEOPLE)
@@ -167,9 +172,17 @@ class References:
         parse, word = self._parse, self._words[pronoun]
         if word != "him" and not (word == "her" and parse.deps[pronoun] in ("obj", "obl", "iobj")):
             return None
+        # Nor is it in "Roe tried to sue him".
+        verbs = [parse.heads[pronoun]]
+        while (
+            len(verbs) < 4
+            and parse.deps[verbs[-1]] in ("xcomp", "advcl", "conj")
+            and not self._subjects(verbs[-1])
+        ):
+            verbs.append(parse.heads[verbs[-1]])
         for token, person, *_ in reversed(recent):
             if self._article.has_syntax:
-                if parse.deps[token].startswith("nsubj") and parse.heads[token] == parse.heads[pronoun]:
+                if parse.deps[token].startswith("nsubj") and parse.heads[token] in verbs:
                     return person
             elif pronoun - token <= 3:
                 return person
@@ -192,7 +205,9 @@ class References:
                     self.person_at[token] = speaker
 
     def _speaker(self, verb: int) -> Person | None:
-        parse = self._parse
-        subjects = [child for child in parse.children[verb][:REMEMBERED] if parse.deps[child] == "nsubj"]
+        subjects = self._subjects(verb)
         beside = [verb - 1, verb + 1] if self._words[verb] == "said" else [verb - 1]
         return next((self.person_at[token] for token in subjects or beside if token in self.person_at), None)
+
+    def _subjects(self, verb: int) -> list[int]:
+        return [child for child in dependents(self._parse, verb) if self._parse.deps[child] in SUBJECTS]

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .article import Article, word_set
+from .dates import WEEKDAY
 from .gazetteer import entries, key_of
 from .person_words import PEOPLE, TITLES, given_names
 
 SUFFIXES = word_set("jr sr ii iii")
 PARTICLES = word_set("bin al el de van von der da di la le")
 NOT_SURNAMES = word_set(
-    "act award administration airport association avenue bank bridge building care center centre church city club co "
-    "college commission committee company corp council county court day department elementary foundation fund "
-    "group hall high hospital hotel house inc institute island library mall media memorial museum news organization "
-    "party plaza police post prize road room school show square stadium state states street theater theatre times "
-    "tower university monday tuesday wednesday thursday friday saturday sunday"
+    "act award administration airport association avenue bank bridge building care center centre church "
+    "city club co college commission committee company corp council county court day department elementary "
+    "foundation fund group hall high hospital hotel house inc institute island library mall media memorial "
+    "museum news organization party plaza police post prize road room school show square stadium state "
+    "states street theater theatre times tower university"
 )
+NOT_GIVEN_NAMES = word_set("never team pro anti stop dump hurricane storm")
 SYLLABLES = word_set("un il in ho hye moon nam jong yeol wen yin sung hwan")
 """As in "Kim Jong-un", but not "Obama-era"."""
 LONGEST_RUN = 14
@@ -38,55 +40,50 @@ class Spotted(NamedTuple):
 
 
 def spot_names(article: Article) -> Iterator[Spotted]:
-    parse = article.parse
-    openers = set(parse.sentence_starts)
     for run in _capitalised_runs(article):
-        if len(run) > LONGEST_RUN:
-            continue
-        words = [parse.words[token].lower().rstrip(".") for token in run]
-        titled = max((at + 1 for at, word in enumerate(words[:-1]) if word in TITLES), default=0)
+        if len(run) <= LONGEST_RUN and (name := _name_in(article, _without_titles(article, run))):
+            yield name
+
+
+def _plain(article: Article, token: int) -> str:
+    return article.parse.words[token].lower().rstrip(".") if token >= 0 else ""
+
+
+def _without_titles(article: Article, run: range) -> range:
+    """And without the weekday of "told Ann Roe Monday", or the verb of "Will Roe resign?"."""
+    while len(run) > 1 and re.fullmatch(WEEKDAY, _plain(article, run[-1])):
+        run = run[:-1]
+    for token in reversed(run[:-1]):
         # "Martin Luther King Jr." has no title.
-        if titled and (words[titled] in SUFFIXES or words[titled] == "-"):
-            titled = 0
-        tagged = [at for at in range(titled, len(run)) if parse.entities[run[at]].endswith("PERSON")]
-        given = [at for at in range(titled, len(run) - 1) if words[at] in given_names()]
-        start = min(tagged[:1] + given[:1], default=titled)
-        if not tagged and start > titled:
-            if titled and len(run) - titled <= 3:
-                start = titled
-            elif _is_a_place(" ".join(words[start - 1 : start + 1]), CITY):  # "San Diego Chargers"
-                continue
-        if (
-            words[start] == "will"
-            and run[start] in openers
-            and article.wording(article.sentence(run[0])[-1:]) == "?"
-        ):
-            start = min(start + 1, len(run) - 1)
-            titled = start
-        stop = len(run)
-        while stop - start > 1 and words[stop - 1].endswith("day") and words[stop - 1] in NOT_SURNAMES:
-            stop -= 1
-        tokens = run[start:stop]
-        parts = [
-            word
-            for word in article.wording(tokens).lower().replace(".", " ").split()
-            if len(word) > 1 and word not in SUFFIXES and word not in PARTICLES
-        ]
-        if (
-            not 0 < len(parts) <= MOST_PARTS
-            or parts[-1] in NOT_SURNAMES
-            or _RUN_TOGETHER.search(article.wording(tokens))
-        ):
-            continue
-        before = parse.words[tokens.start - 1].lower().rstrip(".") if tokens.start else ""
-        title = before if before in PEOPLE else None
-        is_likely = (title in TITLES and parts[-1] not in TITLES) or start in given
-        is_person = (
-            is_likely
-            and len(parts) <= 3
-            and (len(parts) == 1 or not _is_a_place(article.wording(run[titled:stop]), CITY))
-        ) or (bool(tagged) and (is_likely or not _is_a_place(parts[-1], COUNTRY)))
-        yield Spotted(tokens, parts, title, is_person)
+        if _plain(article, token) in TITLES and _plain(article, token + 1) not in SUFFIXES | {"-"}:
+            return range(token + 1, run.stop)
+    sentence = article.sentence(run[0])
+    is_question = run[0] == sentence[0] and _plain(article, sentence[-1]) == "?"
+    return run[1:] if is_question and len(run) > 1 and _plain(article, run[0]) == "will" else run
+
+
+def _name_in(article: Article, run: range) -> Spotted | None:
+    tagged = [token for token in run if article.parse.entities[token].endswith("PERSON")]
+    given = [token for token in run[:-1] if _plain(article, token) in given_names()]
+    start = min(tagged[:1] + given[:1], default=run.start)
+    if not tagged and start > run.start:
+        if _plain(article, run.start - 1) in TITLES and len(run) <= 3:
+            start = run.start
+        elif _is_a_place(article.wording(range(start - 1, start + 1)), CITY):  # "San Diego Chargers"
+            return None
+    tokens = range(start, run.stop)
+    wording = article.wording(tokens)
+    words = wording.lower().replace(".", " ").split()
+    parts = [word for word in words if len(word) > 1 and word not in SUFFIXES and word not in PARTICLES]
+    if not 0 < len(parts) <= MOST_PARTS or parts[-1] in NOT_SURNAMES or _RUN_TOGETHER.search(wording):
+        return None
+    title = before if (before := _plain(article, start - 1)) in PEOPLE else None
+    if (title in TITLES and parts[-1] not in TITLES) or start in given:
+        is_town = len(parts) > 1 and _is_a_place(article.wording(run), CITY)
+        is_person = bool(tagged) or (len(parts) <= 3 and not is_town)
+    else:
+        is_person = bool(tagged) and parts[0] not in NOT_GIVEN_NAMES and not _is_a_place(parts[-1], COUNTRY)
+    return Spotted(tokens, parts, title, is_person)
 
 
 def _is_a_place(name: str, least_weight: float) -> bool:

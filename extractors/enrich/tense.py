@@ -5,8 +5,8 @@ from .article import Article, word_set
 from .periods import Tense
 
 FUTURE_CUES = word_set(
-    "will 'll wo would could may might should must scheduled slated expected due plan plans planned planning "
-    "upcoming postponed delayed rescheduled faces"
+    "will 'll wo would could may might should must scheduled slated expected due plan plans planned "
+    "planning upcoming postponed delayed rescheduled faces"
 )
 PAST_CUES = word_set(
     "was were had did said told met took held began came went made spoke left won shot gave wrote"
