@@ -1,6 +1,7 @@
 """The extractors' votes on one document become its `events` and `hoppers` records."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..topics.annotations import Filler, Parse
 from ..topics.errors import HopperdError
@@ -60,7 +61,7 @@ class Assembler:
             )
             for number, (choice, hopper) in enumerate(zip(elected, hoppers, strict=True), 1)
         ]
-        shared = document.own_fields() | {
+        shared: dict[str, Any] = document.own_fields() | {
             "schema": SCHEMA,
             "complete": not missing,
             "missing": sorted(missing),

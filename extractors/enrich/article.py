@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from functools import cached_property
+from functools import cached_property, reduce
 
 from ...topics.annotations import Parse
 from ...topics.records import Document, Span
@@ -11,14 +11,14 @@ REACH = 80
 """No rule reads more characters than this to either side of a span, which keeps the work linear."""
 
 _COUNTRY_DOMAIN = re.compile(r"\w+://[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
-_PLAIN = str.maketrans("’‘–‑\N{NO-BREAK SPACE}\n\r\t", "''--    ")
+_PLAIN = dict(zip("’‘–‑\N{NO-BREAK SPACE}\n\r\t", "''--    ", strict=True))
 
 
 class Article:
     def __init__(self, document: Document, parse: Parse) -> None:
         self.document = document
         self.parse = parse
-        self.text = document.text.translate(_PLAIN)
+        self.text = reduce(lambda text, pair: text.replace(*pair), _PLAIN.items(), document.text)
         """With one kind of apostrophe, hyphen and space, at the same offsets."""
 
     @cached_property

@@ -86,7 +86,7 @@ def _packed(lines: set[str]) -> bytes:
 
 
 def _read(package: str, path: str) -> Any:
-    return json.loads(distribution(package).locate_file(path).read_text(encoding="utf-8"))
+    return json.loads(Path(str(distribution(package).locate_file(path))).read_bytes())
 
 
 def _place(name: str, kind: str, country: str | None, region: str | None, at: list[Any]) -> Place:

@@ -14,7 +14,7 @@ from . import periods
 from .article import REACH, Article
 from .numbers import NUMBER, read_number
 from .periods import Tense
-from .tense import tense_of
+from .tense import follows_will, tense_of
 
 NAMES = parserinfo()
 STEPS = {"last": -1, "past": -1, "this": 0, "next": 1, "coming": 1}
@@ -104,7 +104,8 @@ class Dates:
         before, phrase = self._whole_phrase(span)
         reader = Reader(self._article, tense_of(self._article, span, realis), self._year_of)
         # In "after Monday's vote", "after" says nothing of the vote.
-        preposition = None if self._dates_a_noun(span, before) else _PREPOSITION.search(before)
+        dates_a_noun = self._dates_a_noun(span, before)
+        preposition = None if dates_a_noun else _PREPOSITION.search(before)
         try:
             if (preposition and preposition[1] == "since") or phrase.startswith("since "):
                 reader.tense = "past"
@@ -115,6 +116,9 @@ class Dates:
             if before.endswith("the ") and re.match(r"(?:last|next) (?:day|week|month|year)$", phrase):
                 phrase = f"the {phrase}"
             period = reader.read(phrase)
+            if realis == "Actual" and not dates_a_noun and follows_will(self._article, span):
+                reader.tense = "future"
+                period = period if period == reader.read(phrase) else None
             return None if self._is_a_byword(phrase, period) else period
         except (ValueError, OverflowError):  # no such day
             return None

@@ -7,6 +7,7 @@ from typing import TypeVar
 from ...topics.annotations import Parse
 from ...topics.records import Document, Event, Hopper, HopperMention, Participant, Period, Place
 from .article import Article
+from .numbers import read_number
 from .person_words import PRONOUNS
 from .resolver import Resolver
 from .tolls import DEATH, INJURY, Tolls
@@ -95,6 +96,12 @@ def _finest(places: list[Place]) -> Place | None:
 def _merged(mentions: list[list[Participant]]) -> list[Participant]:
     """One for each role and referent, under its fullest phrase."""
     merged: dict[Hashable, Participant] = {}
+    counted = {
+        (each.role, each.count)
+        for everyone in mentions
+        for each in everyone
+        if each.count and not _is_a_bare_number(each)
+    }
     named_in: dict[str, set[int]] = {}
     for number, participants in enumerate(mentions):
         for each in participants:
@@ -106,10 +113,17 @@ def _merged(mentions: list[list[Participant]]) -> list[Participant]:
             # "They" adds nothing to a role that another mention fills with words.
             if each.name.casefold() in PRONOUNS and len(naming) > (number in naming):
                 continue
+            if _is_a_bare_number(each) and (each.role, each.count) in counted:
+                continue
             key = each.role, _referent(each)
             if key not in merged or len(each.phrase) > len(merged[key].phrase):
                 merged[key] = each
     return list(merged.values())
+
+
+def _is_a_bare_number(participant: Participant) -> bool:
+    """The "12" of a headline, which "12 people" says better."""
+    return participant.count is not None and read_number(participant.text) is not None
 
 
 def _referent(participant: Participant) -> Hashable:

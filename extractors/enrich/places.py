@@ -50,6 +50,7 @@ _NOT_MODIFIERS = re.compile(r"\b(?:in|at|on|to|of|for|from|and|the|an?|his|her|t
 class Places:
     def __init__(self, article: Article) -> None:
         self._article = article
+        self._keys: dict[str, str] = {}
         self._chosen: dict[str, Place | None] = {}
 
     def resolve(self, span: Span) -> Place | None:
@@ -103,8 +104,10 @@ class Places:
 
     def _key(self, span: Span) -> str:
         wording = self._article.text[slice(*span)]
-        key = key_of(wording)
-        return key if entries(key) else key_of(_TRIMMED.sub("", wording))
+        if wording not in self._keys:
+            key = key_of(wording)
+            self._keys[wording] = key if entries(key) else key_of(_TRIMMED.sub("", wording))
+        return self._keys[wording]
 
     def _named(self, span: Span) -> Place | None:
         article, key = self._article, self._key(span)

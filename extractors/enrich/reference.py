@@ -91,6 +91,7 @@ class References:
         self.person_at[token] = person
         if self._words[token] in ROLES_IN_A_CRIME:
             self._holders[self._words[token]].add(person)
+        person.is_sure |= self._words[token] in PEOPLE
         person.gender = person.gender or gender_of(self._words[token])
 
     def _read_on(self) -> None:

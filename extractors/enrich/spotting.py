@@ -11,10 +11,14 @@ from .person_words import PEOPLE, TITLES, given_names
 
 SUFFIXES = word_set("jr sr ii iii")
 PARTICLES = word_set("bin al el de van von der da di la le")
-NOT_SURNAMES = word_set(
-    "act award administration airport association avenue bank bridge building care center centre church "
-    "city club co college commission committee company corp council county court day department elementary "
-    "foundation fund group hall high hospital hotel house inc institute island library mall media memorial "
+FIRM_WORDS = word_set(
+    "air airways airlines bank group holdings industries technologies systems motor motors oil energy foods "
+    "pharma pharmaceuticals electronics communications partners capital inc corp corporation co ltd plc"
+)
+NOT_SURNAMES = FIRM_WORDS | word_set(
+    "act award administration airport association avenue bridge building care center centre church "
+    "city club college commission committee company council county court day department elementary "
+    "foundation fund hall high hospital hotel house institute island library mall media memorial "
     "museum news organization party plaza police post prize road room school show square stadium state "
     "states street theater theatre times tower university"
 )
@@ -46,7 +50,8 @@ def spot_names(article: Article) -> Iterator[Spotted]:
 
 
 def _plain(article: Article, token: int) -> str:
-    return article.parse.words[token].lower().rstrip(".") if token >= 0 else ""
+    words = article.parse.words
+    return words[token].lower().rstrip(".") if 0 <= token < len(words) else ""
 
 
 def _without_titles(article: Article, run: range) -> range:
@@ -78,7 +83,11 @@ def _name_in(article: Article, run: range) -> Spotted | None:
     if not 0 < len(parts) <= MOST_PARTS or parts[-1] in NOT_SURNAMES or _RUN_TOGETHER.search(wording):
         return None
     title = before if (before := _plain(article, start - 1)) in PEOPLE else None
-    if (title in TITLES and parts[-1] not in TITLES) or start in given:
+    # "a former guard, Emeric Stroud, ..."
+    is_apposed = (
+        before == "," == _plain(article, run.stop) and _plain(article, start - 2) in PEOPLE and len(parts) > 1
+    )
+    if (title in TITLES and parts[-1] not in TITLES) or start in given or is_apposed:
         is_town = len(parts) > 1 and _is_a_place(article.wording(run), CITY)
         is_person = bool(tagged) or (len(parts) <= 3 and not is_town)
     else:

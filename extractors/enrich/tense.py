@@ -32,3 +32,9 @@ def tense_of(article: Article, time: Span, realis: str | None) -> Tense:
         if word in PAST_CUES or (parse.tags[token] == "VBD" and not is_infinitive):
             return "past"
     return "future" if realis == "Other" else "past"
+
+
+def follows_will(article: Article, time: Span) -> bool:
+    """In "will be charged with the murder on Friday", Friday may belong to either event."""
+    words = article.before(time).split()
+    return "will" in words and tense_of(article, time, None) == "future"

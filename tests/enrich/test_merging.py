@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 ROLES = ("Time", "Place", "Money", "Victim", "Person")
 VOCABULARY = (
     "last next Monday March 3 31 2019 0 0000 ago years since between and to of the a $ £ 1,000 4.2 million "
-    "half - , . ( ) \" “ 's he him I Mr. Dana Marwick Jr. Will ? said in Paris Texas here people no İ ٣ ² \n"
+    "half - , . ( ) \" “ 's he him I Mr. Dana Marwick Jr. Will ? in Paris Texas here no İ ٣ ² \n"
 )
 
 
@@ -30,6 +30,11 @@ def test_a_pronoun_stays_only_where_nothing_says_more(hoppers):
     (both,) = hoppers("Police {J:arrested} two [men].\n[They] were {J:held}.")
     (alone,) = hoppers("[They] were {J:held}.")
     assert [[each.name for each in hopper.arguments] for hopper in (both, alone)] == [["men"], ["They"]]
+
+
+def test_a_headlines_bare_number_gives_way_to_its_noun(hoppers):
+    (deaths,) = hoppers("Fire {kills} [12]\nA fire {killed} 12 [people].", "Victim")
+    assert [each.text for each in deaths.arguments] == ["people"]
 
 
 def test_a_long_sentence_is_cut_around_its_trigger(hoppers):

@@ -14,6 +14,8 @@ ARREST = "Police arrested Dana Marwick at the depot."
         ("Police arrested a former [guard], Peter Lomax, at the depot.", "Peter Lomax"),
         ("Police held a [man], identified as Peter Lomax, at the depot.", "Peter Lomax"),
         ("Mayor Mary Roe opened the bridge. Rain fell. Later the [mayor] resigned.", "Mary Roe"),
+        ("Police arrested a former [guard], Emeric Stroud, at the depot.", "Emeric Stroud"),
+        ("A rival bought Norvale Airways. [Norvale] was bankrupt.", "Norvale Airways"),
         ("The Harbour Safety Board (HSB) met. The [HSB] fined the firm.", "Harbour Safety Board"),
     ],
 )
@@ -32,6 +34,7 @@ def test_an_argument_gets_its_fullest_name(resolved, text, expected):
         "Peter Lomax saw the fire. A man ran out, and [he] was arrested.",
         'Peter Lomax saw the fire.\n\n"[He] was lying there," Lomax said.',
         "Vice President Peter Lomax spoke. Later the [president] resigned.",
+        "A rival bought China Airlines. [China] objected.",
         "The White House objected. The [House] sued.",
     ],
 )

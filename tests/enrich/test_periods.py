@@ -69,6 +69,11 @@ def test_the_verb_dates_what_has_not_happened(resolved, sentence, expected):
     assert written(resolved(sentence, "Time", realis="Other").date) == expected
 
 
+def test_a_day_that_may_belong_to_a_future_verb_is_left_open(resolved):
+    assert resolved("They will charge him with the murder on [Friday].", "Time").date is None
+    assert resolved("They will charge him with [Friday]'s murder.", "Time").date.start == "2026-02-27"
+
+
 def test_an_undated_document_gets_only_absolute_dates(resolved):
     assert resolved("He died on [Monday].", "Time", date=None).date is None
     assert resolved("He died on [March 3].", "Time", date=None).date is None
