@@ -1,19 +1,24 @@
-"""The linker's accuracy on ECB+, beside simple rules.
+"""The linker's accuracy on ECB+, beside simple rules, and its cost on whole articles.
 
     python benchmarks/incidents.py ecbplus/dev.jsonl.gz [--profile fast] [--cache FILE]
     python benchmarks/incidents.py ecbplus/train.jsonl.gz --fit
+    python benchmarks/incidents.py news/articles.jsonl.gz --cost
 
 `--fit` cross-validates by topic, and rewrites the shipped weights.
 """
 
 import argparse
 import json
+import time
+from datetime import date, timedelta
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 
 from hopperd.extractors import ExtractionSettings, Pipeline
 from hopperd.extractors.bundle import Bundle
 from hopperd.extractors.incidents import fitting
+from hopperd.extractors.incidents.batch import Incidents
 from hopperd.extractors.incidents.evaluation import Case, Found, link, score_clusters, score_links, shuffled
 from hopperd.extractors.incidents.reports import make_reports
 from hopperd.extractors.incidents.scorer import WEIGHTS, Scorer, weights_as_toml
@@ -23,6 +28,7 @@ from hopperd.topics.records import EventsRecord, HoppersRecord
 from msgspec import Struct, msgpack
 
 SEEDS = range(10, 15)
+ARTICLES = 25
 
 
 class Extracted(Struct):
@@ -86,6 +92,25 @@ def show(name, runs):
     print(f"{name:<34}" + "".join(f"{figure:8.1f}" for figure in figures) + spread)
 
 
+def show_cost(extracted):
+    """The articles come again under new ids every three days, so four hoppers in five join an incident."""
+    incidents, rounds, spent = Incidents(), 50, []
+    for round in range(rounds):
+        started = time.process_time()
+        for number, each in enumerate(extracted):
+            each.events.id, each.events.date = (
+                f"{round}-{number}",
+                str(date(2020, 1, 1) + timedelta(3 * round)),
+            )
+            incidents.add(each.events, each.hoppers)
+        spent.append(1000 * (time.process_time() - started) / len(extracted))
+    words = mean(len(each.events.text.split()) for each in extracted)
+    print(
+        f"an article has {words:.0f} words and {mean(len(each.hoppers.hoppers) for each in extracted):.1f} hoppers"
+    )
+    print(f"CPU ms an article: {mean(spent[5:10]):.1f} early in the stream, {mean(spent[-5:]):.1f} late")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -94,9 +119,16 @@ def main():
         "--cache", type=Path, help="keeps the extraction for a later run with the same models"
     )
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--cost", action="store_true")
     arguments = parser.parse_args()
-    documents = [json.loads(line) for _, line in numbered_lines(arguments.corpus)]
+    documents = [
+        json.loads(line)
+        for _, line in islice(numbered_lines(arguments.corpus), ARTICLES if arguments.cost else None)
+    ]
     extracted = cached_extraction(documents, ExtractionSettings(profile=arguments.profile), arguments.cache)
+    if arguments.cost:
+        show_cost(extracted)
+        return
     cases = list(map(make_case, documents, extracted))
 
     found = [(case, each) for case in cases for each in case.found]

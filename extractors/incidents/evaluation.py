@@ -64,7 +64,7 @@ def score_links(cases: Sequence[Case], links: dict[tuple[str, str], str]) -> Con
 
 
 def score_clusters(cases: Sequence[Case], clusters: Iterable[Hashable]) -> Conll:
-    """`clusters` has a label for each found trigger. The corpus is scored as one document, with singletons."""
+    """`clusters` has a label for each found trigger. The corpus counts as one document, with singletons."""
 
     def mentions(labels: Iterable[Hashable]) -> list[Mention]:
         return [Mention(trigger=(n, n + 1), type="", hopper=str(label)) for n, label in enumerate(labels)]

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from .evaluation import Case, link, shuffled
 from .profiles import Profile
-from .reports import Report, Sighting
+from .reports import Sighting
 from .scorer import Features, Scorer, compare
 
-FIRST_GUESS = {"bias": -4.5, "gist": 5.0, "context": 3.0, "names": 1.0, "triggers": 1.0}
+FIRST_GUESS = {"bias": -4.5, "story": 5.0, "context": 3.0, "names": 1.0, "triggers": 1.0}
 ORDERS = 3
 FOLDS = 5
 REGULARISATION = 3.0
+EAGERNESS = 0.7
+"""Added to the bias: a missed link splits an incident for good, which costs more than a wrong one."""
 
 
 class Example(NamedTuple):
@@ -23,12 +25,13 @@ class Example(NamedTuple):
 class _Recorder(Scorer):
     def __init__(self, weights: Mapping[str, float]) -> None:
         super().__init__(weights)
-        self.compared: dict[int, list[tuple[str, str, Features]]] = {}
+        self.compared: dict[int, list[tuple[str, Features]]] = {}
 
-    def margin(self, report: Report, sighting: Sighting, profile: Profile, gist: float) -> float:
-        comparison = sighting.hopper, profile.id, compare(sighting, profile, gist)
-        self.compared.setdefault(id(report), []).append(comparison)
-        return super().margin(report, sighting, profile, gist)
+    def margin(self, type: str, sighting: Sighting, profile: Profile, gist: float) -> float:
+        self.compared.setdefault(id(sighting), []).append(
+            (profile.id, compare(type, sighting, profile, gist))
+        )
+        return super().margin(type, sighting, profile, gist)
 
 
 def collect_examples(cases: Sequence[Case]) -> list[Example]:
@@ -42,10 +45,10 @@ def _examples(stream: Sequence[Case]) -> Iterator[Example]:
     members: dict[str, list[tuple[str, str]]] = {}
     for case in stream:
         labels = {found.hopper: found.incident for found in reversed(case.found)}
-        for report in case.reports.values():
-            for hopper, incident, features in recorder.compared.get(id(report), ()):
-                if hopper in labels and (known := members.get(incident)):
-                    agreeing = sum(label == labels[hopper] for label, _ in known)
+        for sighting in (each for report in case.reports.values() for each in report.sightings):
+            for incident, features in recorder.compared.get(id(sighting), ()):
+                if sighting.hopper in labels and (known := members.get(incident)):
+                    agreeing = sum(label == labels[sighting.hopper] for label, _ in known)
                     topics = frozenset([case.topic, *(topic for _, topic in known)])
                     yield Example(topics, features, 2 * agreeing >= len(known))
         for hopper, label in labels.items():
@@ -58,7 +61,7 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
 
     model = LogisticRegression(C=REGULARISATION, max_iter=1000)
     model.fit([example.features[1:] for example in examples], [example.is_same for example in examples])
-    weights = [*model.intercept_, *model.coef_[0]]
+    weights = [model.intercept_[0] + EAGERNESS, *model.coef_[0]]
     return {name: round(float(weight), 2) for name, weight in zip(Features._fields, weights, strict=True)}
 
 

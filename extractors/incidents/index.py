@@ -1,19 +1,23 @@
 """The incidents that are open to new members: capped in number, and searched in bounded time."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import islice
 from sys import intern
 from typing import NamedTuple, get_args
 
 from .ledger import Shelf
 from .profiles import Pool, Profile
+from .reports import Sighting
 from .terms import Bag
 
 GIST_KEYS = 10
 CONTEXT_KEYS = 8
+NAME_KEYS = 3
+PROTAGONIST_HITS = 4
 POSTINGS_READ = 24
-CANDIDATES = 6
+CANDIDATES = 4
+LEAST_HITS = 3
 
 
 class Card(NamedTuple):
@@ -27,7 +31,7 @@ class OpenIncidents:
     """Profiles stay in the store. Memory holds an index, which is the same whether kept up or rebuilt."""
 
     def __init__(self, profiles: Shelf[Profile], horizon_days: int, capacity: int) -> None:
-        self.profiles = profiles
+        self._profiles = profiles
         self.last_step = 0
         self._horizon = horizon_days
         self._capacity = capacity
@@ -44,25 +48,42 @@ class OpenIncidents:
     def __contains__(self, id: str) -> bool:
         return id in self._cards
 
-    def candidates(self, gist: Bag, context: Bag, day: int) -> list[str]:
-        """The incidents within the horizon of `day` that share the most key terms."""
-        keys, hits = _keys(gist, context), list[str]()
-        for period in range(self._period(day - self._horizon), self._period(day + self._horizon) + 1):
-            if postings := self._postings.get(period):
+    def search(self, gist: Bag, day: int) -> Callable[[Sighting], list[str]]:
+        """For each hopper of a document, the incidents within the horizon that share the most key terms."""
+        periods = range(self._period(day - self._horizon), self._period(day + self._horizon) + 1)
+        in_reach = [self._postings[period] for period in periods if period in self._postings]
+
+        def hits(keys: list[str]) -> list[str]:
+            found: list[str] = []
+            for postings in in_reach:
                 for ids in filter(None, map(postings.get, keys)):
-                    hits += ids[: -POSTINGS_READ - 1 : -1]
-        ranked = (id for id, _ in Counter(hits).most_common())
-        return list(islice((id for id in ranked if self._reaches(self._cards[id], day)), CANDIDATES))
+                    found += ids[: -POSTINGS_READ - 1 : -1]
+            return found
+
+        by_gist = hits([*islice(gist, GIST_KEYS)])
+
+        def candidates(sighting: Sighting) -> list[str]:
+            own = hits(_keys(sighting)) + PROTAGONIST_HITS * hits([*sighting.protagonists])
+            counts = Counter(own + by_gist)
+            ranked = sorted(
+                [id for id, n in counts.items() if n >= LEAST_HITS], key=counts.__getitem__, reverse=True
+            )
+            return list(islice((id for id in ranked if self._reaches(self._cards[id], day)), CANDIDATES))
+
+        return candidates
+
+    def __getitem__(self, id: str) -> Profile:
+        return self._profiles[id]
 
     def keep(self, profile: Profile) -> None:
         """Within one step, call this in the order of the ids."""
-        self.profiles.put(profile.id, profile)
+        self._profiles.put(profile.id, profile)
         self._unlist(profile.id)
         self._list(profile.id, _card(profile), profile.step)
 
     def close(self, id: str) -> None:
         if id in self._cards:
-            self.profiles.delete(id)
+            self._profiles.delete(id)
             self._unlist(id)
 
     def trim(self) -> None:
@@ -72,7 +93,7 @@ class OpenIncidents:
                 self.close(next(iter(ids)))
 
     def _reaches(self, card: Card, day: int) -> bool:
-        return within_horizon(day, (card.first_day, card.last_day), self._horizon)
+        return card.last_day - self._horizon <= day <= card.first_day + self._horizon
 
     def _period(self, day: int) -> int:
         return day // (2 * self._horizon + 1)
@@ -98,14 +119,12 @@ class OpenIncidents:
                 self._postings.pop(period, None)
 
 
-def within_horizon(day: int, others: Iterable[int], horizon_days: int) -> bool:
-    return all(abs(day - other) <= horizon_days for other in others)
-
-
 def _card(profile: Profile) -> Card:
-    keys = tuple(map(intern, _keys(profile.gist, profile.context)))
-    return Card(profile.pool, profile.first_day, profile.last_day, keys)
+    keys = dict.fromkeys(
+        [*islice(profile.gist, GIST_KEYS), *_keys(profile), *islice(profile.protagonists, NAME_KEYS)]
+    )
+    return Card(profile.pool, profile.first_day, profile.last_day, tuple(map(intern, keys)))
 
 
-def _keys(gist: Bag, context: Bag) -> list[str]:
-    return list(dict.fromkeys([*islice(gist, GIST_KEYS), *islice(context, CONTEXT_KEYS)]))
+def _keys(clues: Sighting | Profile) -> list[str]:
+    return [*islice(clues.context, CONTEXT_KEYS), *islice(clues.names, NAME_KEYS)]

@@ -74,9 +74,9 @@ class Entry(Envelope, kw_only=True):
     left: list[str] = field(default_factory=list)
     """The incidents that only its earlier version was in."""
 
-    def sightings_in(self, incident: str) -> list[Sighting]:
-        sightings = self.report.sightings if self.report else []
-        return [sightings[number] for number in self.placed.get(incident, ())]
+    def members_in(self, incident: str) -> list[tuple[Report, Sighting]]:
+        report = self.report
+        return [(report, report.sightings[n]) for n in self.placed.get(incident, ())] if report else []
 
 
 class Filing(Struct, array_like=True):

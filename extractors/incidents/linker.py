@@ -27,7 +27,7 @@ from .settings import IncidentSettings
 LATEST_MEMBERS = 24
 """An incident's arguments and figures are merged from this many."""
 MOST_DOCUMENTS = 500
-MOST_DOSSIER_BYTES = 200_000
+MOST_RECORD_BYTES = 200_000
 DAY_SECONDS = 86_400
 
 
@@ -94,9 +94,8 @@ class Linker:
             is_new = not dossier.filings
             filing = dossier.filings.pop(document, None)
             if (filing and filing.step) != (entry.step if id in entry.placed else None):
-                self._refile(id, dossier, document, entry, is_revision=filing is not None)
-                if dossier.filings:
-                    changes.updated.append(merged(id, self._type, dossier))
+                if record := self._refile(id, dossier, document, entry, is_revision=filing is not None):
+                    changes.updated.append(record)
                     changes.opened += is_new
                 else:
                     changes.removed.append(id)
@@ -108,53 +107,61 @@ class Linker:
             self._open.trim()
         return changes
 
-    def _refile(self, id: str, dossier: Dossier, document: str, entry: Entry, *, is_revision: bool) -> None:
-        """`dossier` comes without the document."""
-        is_open = id in self._open or not is_revision
+    def _refile(
+        self, id: str, dossier: Dossier, document: str, entry: Entry, *, is_revision: bool
+    ) -> Incident | None:
+        """`dossier` comes without the document. None says that the incident is empty now."""
         _file(dossier, document, entry, id)
         if not dossier.filings:
             self._dossiers.delete(id)
             self._open.close(id)
-            return
+            return None
 
         # The old version's words cannot be subtracted, so a revision starts again from the latest members.
         if is_revision:
             members = list(islice(self._newest_first(id, dossier), LATEST_MEMBERS))[::-1]
             dossier.latest = []
         else:
-            members = list(_members(entry, id))
+            members = entry.members_in(id)
         dossier.latest = [*dossier.latest, *(sighting.facts for _, sighting in members)][-LATEST_MEMBERS:]
+        record = merged(id, self._type, dossier)
 
-        if is_open:
-            known = self._open.profiles.get(id) or self._open.profiles.get(entry.continued.get(id, ""))
-            if not (known and known.id == id and known.step == entry.step):
-                profile = known if known and not is_revision else Profile(id=id)
-                for member in members:
-                    profile.add(*member)
-                days = [filing.day for filing in dossier.filings.values()]
-                profile.id, profile.step = id, entry.step
-                profile.first_day, profile.last_day = min(days), max(days)
-                profile.pool = known.pool if known and entry.pool != "live" else entry.pool
-                profile.is_full = len(days) >= MOST_DOCUMENTS or len(encode(dossier)) >= MOST_DOSSIER_BYTES
-                self._open.keep(profile)
+        if profile := self._profile_to_extend(id, entry, is_revision=is_revision):
+            for member in members:
+                profile.add(*member)
+            days = [filing.day for filing in dossier.filings.values()]
+            profile.id, profile.step = id, entry.step
+            profile.first_day, profile.last_day = min(days), max(days)
+            profile.is_full = len(days) >= MOST_DOCUMENTS or len(encode(record)) >= MOST_RECORD_BYTES
+            if entry.pool == "live":
+                profile.pool = "live"
+            self._open.keep(profile)
         self._dossiers.put(id, dossier)
+        return record
+
+    def _profile_to_extend(self, id: str, entry: Entry, *, is_revision: bool) -> Profile | None:
+        """None if the incident is closed, or if this step wrote its profile before a crash."""
+        if id in self._open:
+            known = self._open[id]
+            if known.step == entry.step:
+                return None
+            return Profile(id=id, pool=known.pool) if is_revision else known
+        if is_revision:
+            return None
+        full = entry.continued.get(id)
+        return self._open[full] if full and full in self._open else Profile(id=id, pool=entry.pool)
 
     def _newest_first(self, id: str, dossier: Dossier) -> Iterator[tuple[Report, Sighting]]:
         for document in reversed(dossier.filings):
-            yield from reversed(list(_members(self._entries[document], id)))
-
-
-def _members(entry: Entry, incident: str) -> Iterator[tuple[Report, Sighting]]:
-    if entry.report:
-        for sighting in entry.sightings_in(incident):
-            yield entry.report, sighting
+            yield from reversed(self._entries[document].members_in(id))
 
 
 def _file(dossier: Dossier, document: str, entry: Entry, incident: str) -> None:
     """Add the document, if it is in this incident, as a reprint or as a story of its own."""
     told = {filing.story for filing in dossier.filings.values()}
     stories = dossier.stories = {story: sketch for story, sketch in dossier.stories.items() if story in told}
-    if (report := entry.report) and (hoppers := [each.hopper for each in entry.sightings_in(incident)]):
+    if members := entry.members_in(incident):
+        report, hoppers = members[0][0], [sighting.hopper for _, sighting in members]
         copied = (story for story, sketch in stories.items() if is_reprint(sketch, report.fingerprint))
         story = next(copied, max(stories, default=0) + 1)
         stories.setdefault(story, report.fingerprint)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
+from itertools import filterfalse
 from typing import TypeVar
 
 from ...topics.dates import instant
@@ -13,10 +15,10 @@ NAMES_PER_ROLE = 5
 CURRENT_MEMBERS = 5
 """Tolls rise and plans come to pass, so only the last few members have a say on those."""
 
-PRONOUNS = frozenset(
-    "i me my we us our you your he him his she her it its they them their who which that".split()
-)  # noqa: SIM905
+LEAST_SUPPORT = 0.2
+"""Beside that of the best name in its role."""
 
+_PRONOUN = re.compile(" (?:i|me|my|we|us|our|your?|s?he|hi[ms]|her|its?|the[ym]|their|who|which|that)")
 _ARTICLE = re.compile("^ (?:an?|the) ")
 
 Value = TypeVar("Value", bound=Hashable)
@@ -54,26 +56,38 @@ def _commonest(values: list[Value | None], among_last: int = 0) -> Value | None:
 
 
 def _arguments(facts: list[Facts]) -> list[MergedArgument]:
-    """A name counts for a longer one that ends with it: "Marwick" for "Dana Marwick"."""
-    spellings: dict[tuple[str, str], str] = {}
-    givers: dict[tuple[str, str], set[int]] = {}
+    roles: dict[str, dict[str, set[int]]] = {}
+    spellings: dict[str, str] = {}
     for member, each in enumerate(facts):
         for role, name in each.arguments:
-            key = role, _ARTICLE.sub(" ", f" {name.casefold()}")
-            spellings.setdefault(key, name)
-            givers.setdefault(key, set()).add(member)
+            key = _key(name)
+            if key not in spellings or len(name) < len(spellings[key]):
+                spellings[key] = name
+            roles.setdefault(role, {}).setdefault(key, set()).add(member)
+    return [
+        MergedArgument(role=role, name=spellings[key], support=len(givers[key]))
+        for role, givers in roles.items()
+        for key in (_best_names(givers) if len(givers) > 1 else givers)
+    ]
 
-    for role, short in sorted(givers, key=lambda key: len(key[1])):
-        longer = [key for key in givers if key[0] == role and key[1].endswith(short) and key[1] != short]
-        if longer:
-            givers[max(longer, key=lambda key: len(givers[key]))] |= givers.pop((role, short))
 
-    roles: dict[str, list[MergedArgument]] = {}
-    for key in sorted(givers, key=lambda key: (key[1].strip() in PRONOUNS, -len(givers[key]))):
-        kept = roles.setdefault(key[0], [])
-        if len(kept) < NAMES_PER_ROLE and not (kept and key[1].strip() in PRONOUNS):
-            kept.append(MergedArgument(role=key[0], name=spellings[key], support=len(givers[key])))
-    return [argument for kept in roles.values() for argument in kept]
+def _best_names(givers: dict[str, set[int]]) -> list[str]:
+    """A name's givers count for a longer one that ends with it: "Marwick" for "Dana Marwick"."""
+
+    def support(key: str) -> int:
+        return len(givers[key])
+
+    for short in sorted(givers, key=len):
+        if longer := [key for key in givers if key.endswith(short) and key != short]:
+            givers[max(longer, key=support)] |= givers.pop(short)
+    ranked = sorted(filterfalse(_PRONOUN.fullmatch, givers), key=support, reverse=True) or [*givers][:1]
+    return [key for key in ranked[:NAMES_PER_ROLE] if support(key) >= LEAST_SUPPORT * support(ranked[0])]
+
+
+@lru_cache(2_000)
+def _key(name: str) -> str:
+    """It starts with a space, so that only whole words end another key."""
+    return " u.s." if name == "US" else _ARTICLE.sub(" ", f" {name.casefold()}")
 
 
 def _sources(by_date: list[tuple[str, Filing]]) -> list[Source]:

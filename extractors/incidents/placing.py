@@ -3,19 +3,23 @@
 import hashlib
 from collections.abc import Iterator
 from itertools import count
+from math import log
+from operator import itemgetter
 
-from .index import OpenIncidents, within_horizon
+from .index import OpenIncidents
 from .ledger import Dossier, Entry, Shelf
 from .profiles import Profile
 from .reports import Report, Sighting
-from .scorer import Scorer
-from .terms import cosine
+from .scorer import Scorer, is_elsewhere
+from .terms import likeness
 
 MOST_HOPPERS_TOGETHER = 8
 """Of one document in one incident."""
 REVISION_REACH = 25
 """How far, in hoppers, an edit may move one that it also rewords."""
 SAME_HOPPER = 0.4
+PULL = 0.5
+"""Of two incidents that fit, the larger is favoured, so that one opened by mistake does not grow."""
 
 
 class Placer:
@@ -46,12 +50,16 @@ class Placer:
 
         # 2. The others join their best open incident, or the continuation of a full one.
         sequels: dict[str, str] = {}
-        for number, incident, is_full in self._matches(report, waiting, entry.day):
-            if is_full:
-                if incident not in sequels:
-                    sequels[incident] = self._new_id(document, waiting[number])
-                    entry.continued[sequels[incident]] = incident
-                incident = sequels[incident]
+        for number, profile in self._matches(report, waiting, entry):
+            incident = sequels.get(profile.id, profile.id)
+            siblings = (report.sightings[other].facts.place for other in entry.placed.get(incident, ()))
+            if number not in waiting or any(
+                is_elsewhere(waiting[number].facts.place, each) for each in siblings
+            ):
+                continue
+            if profile.is_full and profile.id not in sequels:
+                incident = sequels[profile.id] = self._new_id(document, waiting[number])
+                entry.continued[incident] = profile.id
             join(number, incident)
 
         # 3. The rest open one each.
@@ -62,22 +70,27 @@ class Placer:
 
     def _is_in_reach(self, incident: str, document: str, day: int) -> bool:
         filings = self._dossiers[incident].filings
-        return within_horizon(day, (filings[id].day for id in filings if id != document), self._horizon)
+        return all(abs(day - filings[id].day) <= self._horizon for id in filings if id != document)
 
-    def _matches(self, report: Report, waiting: dict[int, Sighting], day: int) -> list[tuple[int, str, bool]]:
+    def _matches(
+        self, report: Report, waiting: dict[int, Sighting], entry: Entry
+    ) -> list[tuple[int, Profile]]:
+        """Each sighting, by number, with each incident that it could join. The best pairs come first."""
+        search = self._open.search(report.gist, entry.day)
         known: dict[str, tuple[Profile, float]] = {}
         matches = []
         for number, sighting in waiting.items():
-            best, best_margin = None, 0.0
-            for id in self._open.candidates(report.gist, sighting.context, day):
+            for id in search(sighting):
+                if id in entry.placed:  # it would match the document's own earlier version
+                    continue
                 if id not in known:
-                    profile = self._open.profiles[id]
-                    known[id] = profile, cosine(report.gist, profile.gist)
-                if (margin := self._scorer.margin(report, sighting, *known[id])) > best_margin:
-                    best, best_margin = known[id][0], margin
-            if best:
-                matches.append((number, best.id, best.is_full))
-        return matches
+                    profile = self._open[id]
+                    known[id] = profile, likeness(report.gist, profile.gist, profile.size)
+                profile, gist = known[id]
+                if (margin := self._scorer.margin(self._type, sighting, profile, gist)) > 0:
+                    matches.append((margin + PULL * log(profile.size), number, profile))
+        matches.sort(key=itemgetter(0), reverse=True)
+        return [(number, profile) for _, number, profile in matches]
 
     def _new_id(self, document: str, sighting: Sighting) -> str:
         """From what opened the incident, so that the same input gives the same ids anywhere."""
@@ -102,10 +115,10 @@ def _survivors(report: Report, earlier: Entry) -> Iterator[tuple[int, str]]:
             reworded.append(now)
 
     pairs = [
-        (-likeness, now, was)
+        (-alike, now, was)
         for now in reworded
         for was in range(now - REVISION_REACH, now + REVISION_REACH + 1)
-        if was in incidents and (likeness := _likeness(report.sightings[now], old[was])) >= SAME_HOPPER
+        if was in incidents and (alike := _resemblance(report.sightings[now], old[was])) >= SAME_HOPPER
     ]
     unmatched = set(reworded)
     for _, now, was in sorted(pairs):
@@ -114,6 +127,6 @@ def _survivors(report: Report, earlier: Entry) -> Iterator[tuple[int, str]]:
             yield now, incidents.pop(was)
 
 
-def _likeness(one: Sighting, other: Sighting) -> float:
-    context, names = cosine(one.context, other.context), cosine(one.names, other.names)
-    return 0.5 * context + 0.3 * names + 0.2 * cosine(one.triggers, other.triggers)
+def _resemblance(one: Sighting, other: Sighting) -> float:
+    context, names = likeness(one.context, other.context), likeness(one.names, other.names)
+    return 0.5 * context + 0.3 * names + 0.2 * likeness(one.triggers, other.triggers)

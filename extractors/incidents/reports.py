@@ -1,17 +1,20 @@
 """What linking needs to know of a document: one report for each event type that it mentions."""
 
-from collections import Counter
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from ...topics.records import EventsRecord, Hopper, HoppersRecord, Period, Place, Quantity
+from ...topics.records import EventsRecord, Hopper, HoppersRecord, Participant, Period, Place, Quantity
 from ...topics.wire import Envelope
 from .fingerprints import fingerprint
-from .terms import Bag, rare_terms, stem, unit, words_of
+from .terms import Bag, frequent_terms, is_rare, rare_terms, stem, unit, words_of
 
 UNLINKED_REALIS = "Generic"
+SETTING_ROLES = ("Time", "Place")
+PROTAGONIST_ROLES = ("Victim", "Defendant", "Person", "Org")
+MILESTONES = ("Life.", "Justice.", "Personnel.", "Business.")
+"""The families of types, in ACE and its heirs, whose events are known by whom they befall."""
 
 OPENING_CHARACTERS = 3_000
 """News puts its gist first, and reprints are cut from the end."""
@@ -45,11 +48,13 @@ class Sighting(Struct, kw_only=True):
 
     hopper: str
     facts: Facts
-    position: int
-    """Of its first trigger in the text."""
     triggers: Bag
     names: Bag
     context: Bag
+    cast: Bag
+    """Each role with the last word of a proper name in it."""
+    protagonists: Bag
+    """The full names of those to whom such a thing seldom happens twice."""
 
 
 class Report(Envelope, kw_only=True):
@@ -71,7 +76,7 @@ def make_reports(events: EventsRecord, hoppers: HoppersRecord) -> dict[str, Repo
     if not sightings:
         return {}
     words = words_of(events.text[:OPENING_CHARACTERS])
-    gist, sketch, outlet = rare_terms(words, GIST_TERMS), fingerprint(words), _outlet(events)
+    gist, sketch, outlet = frequent_terms(words, GIST_TERMS), fingerprint(words), _outlet(events)
     return {
         type: Report(
             date=events.date,
@@ -93,10 +98,21 @@ def _outlet(events: EventsRecord) -> str | None:
 
 
 def _sighting(hopper: Hopper) -> Sighting:
-    mentions = hopper.mentions[:MENTIONS_READ]
-    named = ((each.role, (each.name or each.phrase)[:LONGEST_NAME]) for each in hopper.arguments)
-    arguments = list(dict.fromkeys(named))[:MOST_ARGUMENTS]
-    triggers = Counter(stem(word) for mention in mentions for word in words_of(mention.text)[:1])
+    mentions, participants = hopper.mentions[:MENTIONS_READ], hopper.arguments[:MOST_ARGUMENTS]
+    triggers = {stem(word): 1 for mention in mentions for word in words_of(mention.text)[:1]}
+    names, cast, protagonists = [], {}, {}
+    for each in participants:
+        name = _name(each)
+        names += (words := words_of(name))
+        capitals = [word[0].isupper() for word in name.split()[-2:]]
+        if words and capitals[-1] and each.role not in SETTING_ROLES and is_rare(words[-1]):
+            cast[f"{each.role} {words[-1]}"] = 1
+            if (
+                capitals == [True, True]
+                and each.role in PROTAGONIST_ROLES
+                and hopper.type.startswith(MILESTONES)
+            ):
+                protagonists[" ".join(words[-2:])] = 1
     return Sighting(
         hopper=hopper.id,
         facts=Facts(
@@ -104,15 +120,25 @@ def _sighting(hopper: Hopper) -> Sighting:
             confidence=hopper.confidence,
             trigger=mentions[0].text[:LONGEST_NAME],
             sentence=mentions[0].sentence,
-            arguments=arguments,
+            arguments=[(each.role, _dates(each.date) if each.date else _name(each)) for each in participants],
             date=hopper.date,
             place=hopper.place,
             killed=hopper.killed,
             injured=hopper.injured,
             money=hopper.money,
         ),
-        position=mentions[0].trigger[0],
         triggers=unit(triggers, CLUE_TERMS),
-        names=rare_terms(words_of(" ".join(name for _, name in arguments)), CLUE_TERMS),
+        names=rare_terms(names, CLUE_TERMS),
         context=rare_terms(words_of(" ".join(mention.sentence for mention in mentions)), CLUE_TERMS),
+        cast=cast,
+        protagonists=protagonists,
     )
+
+
+def _name(participant: Participant) -> str:
+    return (participant.name or participant.phrase)[:LONGEST_NAME]
+
+
+def _dates(period: Period) -> str:
+    """Away from its article, "last Monday" means nothing."""
+    return period.start if period.start == period.end else f"{period.start}/{period.end}"

@@ -2,45 +2,98 @@
 
 import tomllib
 from collections.abc import Mapping
-from math import log, sqrt
+from datetime import date
+from functools import cache
+from math import cos, hypot, radians, sqrt
 from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
 from ...topics.errors import HopperdError
+from ...topics.records import Period, Place
 from .profiles import Profile
-from .reports import Report, Sighting
-from .terms import cosine
+from .reports import Sighting
+from .terms import Bag, likeness
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 FORMAT = 1
-LEAD_CHARACTERS = 400
+
+CLOSE_GIST = 0.65
+"""Two articles this alike tell one story, and more likeness says nothing about which event is which."""
+SAME_CITY_GIST = 0.5
+NEARBY_KILOMETRES = 50
+"""One report names the village, and another the nearest city."""
+KILOMETRES_PER_DEGREE = 111
+TALK = "Contact."
+PER_DAY_APART = 1.25
+SOMEONE_ELSE = 2.5
+OTHER_SPEAKER = 1.5
 
 
 class Features(NamedTuple):
     bias: float
-    gist: float
+    story: float
     context: float
     names: float
     triggers: float
-    names_differ: float
     realis_differs: float
-    size: float
-    both_lead: float
+    cast_differs: float
+    place_differs: float
+    talk: float
 
 
-def compare(sighting: Sighting, profile: Profile, gist: float) -> Features:
-    names = cosine(sighting.names, profile.names)
+def compare(type: str, sighting: Sighting, profile: Profile, gist: float) -> Features:
+    facts, size = sighting.facts, profile.size
+    # An article on something else may mention the event in passing, so who or where can stand in for gist.
+    if _shares_protagonist(sighting, profile):
+        story, elsewhere = CLOSE_GIST, 0.0
+    else:
+        story = min(CLOSE_GIST, max(sqrt(gist), SAME_CITY_GIST * _shares_city(facts.place, profile.places)))
+        elsewhere = sum(is_elsewhere(facts.place, other) for other in profile.places)
     return Features(
-        bias=1,
-        gist=sqrt(gist),
-        context=sqrt(cosine(sighting.context, profile.context)),
-        names=sqrt(names),
-        triggers=cosine(sighting.triggers, profile.triggers),
-        names_differ=bool(sighting.names and profile.names and not names),
-        realis_differs=abs((sighting.facts.realis == "Actual") - profile.actual / profile.size),
-        size=log(profile.size),
-        both_lead=max(sighting.position, profile.position) < LEAD_CHARACTERS,
+        1,
+        story,
+        sqrt(likeness(sighting.context, profile.context, size)),
+        sqrt(likeness(sighting.names, profile.names, size)),
+        likeness(sighting.triggers, profile.triggers, size),
+        abs((facts.realis == "Actual") - profile.actual / size),
+        _cast_differs(sighting.cast, profile.cast),
+        elsewhere and elsewhere / len(profile.places),
+        type.startswith(TALK),
+    )
+
+
+def is_elsewhere(one: Place | None, other: Place | None) -> bool:
+    if not (one and other and one.country and other.country):
+        return False
+    if one.kind == other.kind == "city":
+        east = (one.longitude - other.longitude) * cos(radians(one.latitude))
+        return hypot(east, one.latitude - other.latitude) * KILOMETRES_PER_DEGREE > NEARBY_KILOMETRES
+    return one.country != other.country or bool(one.region and other.region and one.region != other.region)
+
+
+def _shares_protagonist(sighting: Sighting, profile: Profile) -> bool:
+    return any(3 * profile.protagonists.get(name, 0) >= profile.size for name in sighting.protagonists)
+
+
+def _shares_city(place: Place | None, others: list[Place]) -> bool:
+    return place is not None and place.kind == "city" and 2 * others.count(place) >= len(others) > 0
+
+
+def _cast_differs(cast: Bag, other: Bag) -> bool:
+    """Whether some role has proper names on both sides, and none in common."""
+    if not (cast and other):
+        return False
+    one, two, agreed = (
+        {key.rpartition(" ")[0] for key in keys} for keys in (cast, other, cast.keys() & other)
+    )
+    return bool((one & two) - agreed)
+
+
+def _days_apart(one: Period, other: Period) -> int:
+    return max(
+        0,
+        (date.fromisoformat(max(one.start, other.start)) - date.fromisoformat(min(one.end, other.end))).days,
     )
 
 
@@ -49,11 +102,28 @@ class Scorer:
         weights = weights or shipped_weights()
         self._weights = [weights.get(name, 0.0) for name in Features._fields]
 
-    def margin(self, report: Report, sighting: Sighting, profile: Profile, gist: float) -> float:
-        """Above zero says that they are. `gist` is the cosine of the two gists."""
-        return float(sum(map(mul, self._weights, compare(sighting, profile, gist))))
+    def margin(self, type: str, sighting: Sighting, profile: Profile, gist: float) -> float:
+        """Above zero says that they are. `gist` is the likeness of the two gists."""
+        features = compare(type, sighting, profile, gist)
+        margin: float = sum(map(mul, self._weights, features))
+        if margin <= 0 or _shares_protagonist(sighting, profile):
+            return margin
+        return margin - _doubts(sighting, profile, features)
 
 
+def _doubts(sighting: Sighting, profile: Profile, features: Features) -> float:
+    """What everyday news needs and ECB+ cannot teach, with its short, undated stories of one event each."""
+    doubts = 0.0
+    if (when := sighting.facts.date) and profile.dates:
+        doubts += PER_DAY_APART * min(2, *(_days_apart(when, other) for other in profile.dates))
+    if sighting.protagonists and profile.protagonists and features.cast_differs:
+        doubts += SOMEONE_ELSE
+    if features.talk and (features.cast_differs or not features.names):
+        doubts += OTHER_SPEAKER
+    return doubts
+
+
+@cache
 def shipped_weights() -> dict[str, float]:
     stored = tomllib.loads(WEIGHTS.read_text())
     if stored["format"] != FORMAT:

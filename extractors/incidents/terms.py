@@ -31,15 +31,20 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+@lru_cache(2_000)
 def stem(word: str) -> str:
     """Crude, but the same in every profile, with or without a parser."""
     return _DOUBLED.sub(r"\1", _ENDING.sub("", word))[:LONGEST_STEM]
 
 
-def rare_terms(words: list[str], limit: int) -> Bag:
-    """The `limit` most telling stems among `words`."""
+def frequent_terms(words: list[str], limit: int) -> Bag:
+    """The `limit` most telling stems of a long text, where repetition counts."""
     counts = Counter(filter(None, map(_weighed, words)))
     return unit({term: rarity * count**0.6 for (term, rarity), count in counts.items()}, limit)
+
+
+def rare_terms(words: list[str], limit: int) -> Bag:
+    return unit(dict(filter(None, map(_weighed, words))), limit)
 
 
 def unit(weights: Mapping[str, float], limit: int) -> Bag:
@@ -51,15 +56,19 @@ def unit(weights: Mapping[str, float], limit: int) -> Bag:
 
 def added(total: Bag, bag: Bag, limit: int) -> Bag:
     # New terms go first, so that they win ties and a full bag can still change.
-    if not total:
-        return bag
+    if not (total and bag):
+        return total or bag
     sums = {term: bag[term] + total[term] for term in bag.keys() & total.keys()}
     return dict(_heaviest(bag | total | sums, limit))
 
 
-def cosine(one: Bag, other: Bag) -> float:
-    shared = sum([one[term] * other[term] for term in one.keys() & other.keys()])
-    return shared and shared / (hypot(*one.values()) * hypot(*other.values()))
+def likeness(bag: Bag, total: Bag, count: int = 1) -> float:
+    """The mean cosine of `bag` with the `count` bags that were added up in `total`."""
+    return sum([bag[term] * total[term] for term in bag.keys() & total.keys()]) / (BAG_LENGTH**2 * count)
+
+
+def is_rare(word: str) -> bool:
+    return _weighed(word) is not None
 
 
 def _heaviest(weights: Mapping[str, Weight], limit: int) -> list[tuple[str, Weight]]:
