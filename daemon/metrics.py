@@ -1,6 +1,7 @@
 """The metrics that the stages record. The supervisor serves their sum, with its own: see `monitor.py`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import collections
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -120,8 +121,12 @@ def count_result(record: EventsRecord, votes: Mapping[str, list[Mention]], *, la
         MISSING_VOTES.labels(extractor).inc()
     for extractor, mentions in votes.items():
         PROPOSED.labels(extractor).inc(len(mentions))
-    for event in record.events:
-        EVENTS.labels(event.type, event.realis or NO_REALIS).inc()
-        EVENTS_BY_VOTES.labels(len(event.votes)).inc()
-        for extractor in event.votes:
-            ACCEPTED.labels(extractor).inc()
+    events = record.events
+    _add(EVENTS, ((event.type, event.realis or NO_REALIS) for event in events))
+    _add(EVENTS_BY_VOTES, ((len(event.votes),) for event in events))
+    _add(ACCEPTED, ((extractor,) for event in events for extractor in event.votes))
+
+
+def _add(metric: Counter, labels: Iterable[tuple[object, ...]]) -> None:
+    for values, count in collections.Counter(labels).items():
+        metric.labels(*values).inc(count)

@@ -32,6 +32,9 @@ def main() -> None:
     if orders.seat.stage == FEED:
         _poll_feeds(orders)
     else:
+        import uvloop
+
+        asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())  # for Faust's consumer thread as well
         asyncio.run(_consume(orders))
 
 

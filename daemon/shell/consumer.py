@@ -6,7 +6,7 @@ It overrides Faust's driver methods, which is why Faust is pinned to one release
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -95,6 +95,12 @@ class PacedConsumer(Consumer):
         self._acked_index.clear()
         finished, self._intake.finished = self._intake.finished, {}
         return finished
+
+    async def _commit_offsets(self, offsets: Mapping[TP, int], start_new_transaction: bool = True) -> bool:
+        """Faust's own draws a table for its log each time, which costs more than the commit."""
+        assigned = self.assignment()
+        own = {partition: offset for partition, offset in offsets.items() if partition in assigned}
+        return bool(own) and await self._commit(own)
 
     async def verify_all_partitions_active(self) -> None:
         """Faust would log an error for each partition that is held back on purpose."""

@@ -37,7 +37,7 @@ class LinkIncidents(StatefulStage[Partition]):
     """A type's reports are all on one partition, in one order, however many workers there are."""
 
     state_topic = INCIDENT_STATE
-    gather_seconds = 1.0
+    gather_seconds = 2.0
 
     def __init__(self, settings: Settings, seat: Seat, link: Link) -> None:
         super().__init__(settings, seat, link)

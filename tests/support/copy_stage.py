@@ -8,6 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
+import uvloop
 from hopperd.daemon.configuration import load_settings
 from hopperd.daemon.logs import start_logging
 from hopperd.daemon.seats import take_seat
@@ -50,4 +51,5 @@ async def main():
     await Shell(settings, seat, INPUTS, settings.partitions, Copy).run(stop, Path(sys.argv[1]).touch)
 
 
+asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
 asyncio.run(main())
