@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 MAX_BARS = 48
-MIN_BARS = 12
+MIN_BARS = 8
 SHARE_SHOWN = 0.9
 """A few stray dates must not squeeze all the others into one bar."""
 

@@ -18,7 +18,8 @@ MAX_TOPIC_BYTES = 32_000_000
 class View:
     def __init__(self) -> None:
         self.articles = Recent[EventsRecord](MAX_ARTICLES, MAX_TOPIC_BYTES)
-        self.hoppers = Recent[HoppersRecord](MAX_ARTICLES, MAX_TOPIC_BYTES)
+        # These are a little larger, and must not run out before their articles do.
+        self.hoppers = Recent[HoppersRecord](MAX_ARTICLES, MAX_TOPIC_BYTES * 3 // 2)
         self.incidents = Recent[Incident](MAX_INCIDENTS, MAX_TOPIC_BYTES)
         self.topics: dict[str, Recent[Any]] = {
             EVENTS: self.articles,

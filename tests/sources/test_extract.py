@@ -106,8 +106,8 @@ def test_hoppers_and_incidents_are_the_final_records(extract):
 
 def test_the_sample_has_an_incident_with_a_reprint_among_its_sources(extract):
     incidents = records(extract(NEWS[-3:], "--topic", "incidents"))
-    (arrest,) = (each for each in incidents if each["type"] == "Justice.Arrest-Jail")
-    outlets = [[article["outlet"] for article in source["articles"]] for source in arrest["sources"]]
+    largest = max(incidents, key=lambda each: len({member["document"] for member in each["members"]}))
+    outlets = [[article["outlet"] for article in source["articles"]] for source in largest["sources"]]
     assert outlets == [["Fable Wire", "The Invented Courier"], ["Makebelieve Post"]]
 
 

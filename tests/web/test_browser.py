@@ -39,14 +39,16 @@ def test_from_the_live_list_to_an_article_by_keyboard(page, browser):
     page.publish("b", name="Ian Holt")
     see(browser, ".list-head h1", ["2 incidents"])
     press(browser, "/")
-    press(browser, "zoe")
+    press(browser, "zoe\t")
+    press(browser, "J")
     see(browser, ".row .roles dd", ["Zoë Marwick"])
-    assert browser.current_url.endswith("?name=zoe")
+    wait_for(lambda: browser.current_url.endswith("?name=zoe&type=Justice"), 60)
 
     browser.execute_script("document.activeElement.blur()")
     press(browser, "j")
-    page.publish("c", name="Al Brandt")
+    page.publish("c", name="Al Brandt", type="Life.Die")
     see(browser, ".list-head h1", ["1 of 3 incidents"])
+    assert "Life.Die" in texts(browser, "#type option")
     press(browser, ENTER)  # the focus has outlived the update
     see(browser, ".report b", ["Courier", "Echo"])
     assert texts(browser, ".reprint .badge") == ["reprint"]

@@ -1,6 +1,7 @@
 """The page over HTTP, against a broker."""
 
 import csv
+import re
 import signal
 import socket
 import subprocess
@@ -159,3 +160,19 @@ def test_the_command_serves_until_it_is_stopped_and_names_a_port_in_use(site):
         finally:
             web.send_signal(signal.SIGINT)
     assert web.returncode == 0
+
+
+def test_the_demo_stays_with_the_sample_on_its_page(site, page_of):
+    command = [HOPPERD, "demo", "--stay", "--web-port", "0", "--extractor", "tagger", "--profile", "fast"]
+    page = page_of(site)
+    with subprocess.Popen(
+        command, cwd=site.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as demo:
+        try:
+            line = next(line for line in demo.stderr if "Still running" in line)
+            page.host = re.search(r"page at http://(\S+)/", line)[1]
+            page.says("2 sources", "/incidents")
+        finally:
+            demo.send_signal(signal.SIGINT)
+            demo.stderr.read()
+    assert demo.returncode == 0

@@ -103,25 +103,38 @@ function select(card) {
 }
 
 const linked = (hash) => document.getElementById(decodeURIComponent(hash.slice(1)));
-const firstMention = (card) => card.closest(".article").querySelector(".trigger.chosen");
+const isBesideText = (card) => getComputedStyle(card.parentElement).position === "sticky";
 
-function selectLinked() {
-  const card = linked(location.hash);
-  if (!card?.matches(".hopper")) return;
+function selectFromText(trigger) {
+  const card = linked(trigger.hash);
   select(card);
-  if (matchMedia("(min-width: 861px)").matches) firstMention(card)?.scrollIntoView({ block: "center" });
+  if (isBesideText(card)) card.parentElement.scrollTop = card.offsetTop - 4;
+  return card;
 }
 
-document.addEventListener("click", ({ target }) => {
-  const trigger = target.closest("a.trigger, a.tag");
-  if (trigger) select(linked(trigger.hash));
-  else select(target.closest(".hopper"));
+function selectFromCard(card) {
+  if (!card?.matches(".hopper") || card.matches(".chosen")) return;
+  select(card);
+  const mention = card.closest(".article").querySelector(".trigger.chosen");
+  if (isBesideText(card)) mention?.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("click", (event) => {
+  const trigger = event.target.closest("a.trigger, a.tag");
+  if (!trigger) {
+    if (!event.target.closest(".hopper")) select(null);
+  } else if (isBesideText(selectFromText(trigger)) && event.detail) {
+    event.preventDefault(); // The card is in sight, so a mouse click should not move the text.
+  }
 });
 document.addEventListener("focusin", ({ target }) => {
-  if (target.matches("a.trigger, a.tag")) select(linked(target.hash));
-  else if (target.closest(".hopper")) select(target.closest(".hopper"));
+  if (target.matches("a.trigger, a.tag")) selectFromText(target);
+  else selectFromCard(target.closest(".hopper"));
 });
-addEventListener("load", selectLinked);
+addEventListener("load", () => {
+  select(null);
+  selectFromCard(linked(location.hash));
+});
 
 // --- Pasting
 
