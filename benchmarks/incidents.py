@@ -105,9 +105,8 @@ def show_cost(extracted):
             incidents.add(each.events, each.hoppers)
         spent.append(1000 * (time.process_time() - started) / len(extracted))
     words = mean(len(each.events.text.split()) for each in extracted)
-    print(
-        f"an article has {words:.0f} words and {mean(len(each.hoppers.hoppers) for each in extracted):.1f} hoppers"
-    )
+    hoppers = mean(len(each.hoppers.hoppers) for each in extracted)
+    print(f"an article has {words:.0f} words and {hoppers:.1f} hoppers")
     print(f"CPU ms an article: {mean(spent[5:10]):.1f} early in the stream, {mean(spent[-5:]):.1f} late")
 
 

@@ -23,6 +23,8 @@ class Example(NamedTuple):
 
 
 class _Recorder(Scorer):
+    least_hits = 1  # a real stream has far more unrelated incidents than a corpus, so learn from them all
+
     def __init__(self, weights: Mapping[str, float]) -> None:
         super().__init__(weights)
         self.compared: dict[int, list[tuple[str, Features]]] = {}

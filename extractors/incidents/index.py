@@ -17,7 +17,6 @@ NAME_KEYS = 3
 PROTAGONIST_HITS = 4
 POSTINGS_READ = 24
 CANDIDATES = 4
-LEAST_HITS = 3
 
 
 class Card(NamedTuple):
@@ -48,7 +47,7 @@ class OpenIncidents:
     def __contains__(self, id: str) -> bool:
         return id in self._cards
 
-    def search(self, gist: Bag, day: int) -> Callable[[Sighting], list[str]]:
+    def search(self, gist: Bag, day: int, least_hits: int) -> Callable[[Sighting], list[str]]:
         """For each hopper of a document, the incidents within the horizon that share the most key terms."""
         periods = range(self._period(day - self._horizon), self._period(day + self._horizon) + 1)
         in_reach = [self._postings[period] for period in periods if period in self._postings]
@@ -66,7 +65,7 @@ class OpenIncidents:
             own = hits(_keys(sighting)) + PROTAGONIST_HITS * hits([*sighting.protagonists])
             counts = Counter(own + by_gist)
             ranked = sorted(
-                [id for id, n in counts.items() if n >= LEAST_HITS], key=counts.__getitem__, reverse=True
+                [id for id, n in counts.items() if n >= least_hits], key=counts.__getitem__, reverse=True
             )
             return list(islice((id for id in ranked if self._reaches(self._cards[id], day)), CANDIDATES))
 

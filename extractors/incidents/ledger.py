@@ -10,6 +10,7 @@ from ...topics.wire import Envelope, decode
 from .profiles import Pool
 from .reports import Facts, Report, Sighting
 
+Members = list[tuple[Report, Sighting]]
 Stored = TypeVar("Stored", bound=Envelope)
 
 
@@ -74,7 +75,7 @@ class Entry(Envelope, kw_only=True):
     left: list[str] = field(default_factory=list)
     """The incidents that only its earlier version was in."""
 
-    def members_in(self, incident: str) -> list[tuple[Report, Sighting]]:
+    def members_in(self, incident: str) -> Members:
         report = self.report
         return [(report, report.sightings[n]) for n in self.placed.get(incident, ())] if report else []
 

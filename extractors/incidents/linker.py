@@ -5,9 +5,10 @@ durable: first the writes, in order, then the deletions. If a crash cuts that sh
 a new Linker finishes the step as it was decided.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import islice
 
 from msgspec.json import encode
@@ -16,11 +17,11 @@ from ...topics.dates import instant
 from ...topics.incidents import Incident
 from .fingerprints import is_reprint
 from .index import OpenIncidents
-from .ledger import Arrival, Dossier, Entry, Filing, Shelf, Store
+from .ledger import Arrival, Dossier, Entry, Filing, Members, Shelf, Store
 from .merging import merged
 from .placing import Placer
 from .profiles import Pool, Profile
-from .reports import Report, Sighting
+from .reports import Report
 from .scorer import Scorer
 from .settings import IncidentSettings
 
@@ -89,12 +90,17 @@ class Linker:
     def _carry_out(self, document: str, entry: Entry) -> Changes:
         """Bring each incident into line with `entry`, unless it already is."""
         changes = Changes()
+        # One long document may be in many of these incidents, and is read only once.
+        entry_of = lru_cache(2 * LATEST_MEMBERS)(self._entries.__getitem__)
         for id in sorted([*entry.placed, *entry.left]):
             dossier = self._dossiers.get(id) or Dossier(continues=entry.continued.get(id))
             is_new = not dossier.filings
             filing = dossier.filings.pop(document, None)
             if (filing and filing.step) != (entry.step if id in entry.placed else None):
-                if record := self._refile(id, dossier, document, entry, is_revision=filing is not None):
+                _file(dossier, document, entry, id)
+                # An old version's words cannot be subtracted, so a revision starts from the latest members.
+                members = _latest_members(id, dossier, entry_of) if filing else entry.members_in(id)
+                if record := self._rewrite(id, dossier, entry, members, is_revision=filing is not None):
                     changes.updated.append(record)
                     changes.opened += is_new
                 else:
@@ -107,22 +113,16 @@ class Linker:
             self._open.trim()
         return changes
 
-    def _refile(
-        self, id: str, dossier: Dossier, document: str, entry: Entry, *, is_revision: bool
+    def _rewrite(
+        self, id: str, dossier: Dossier, entry: Entry, members: Members, *, is_revision: bool
     ) -> Incident | None:
-        """`dossier` comes without the document. None says that the incident is empty now."""
-        _file(dossier, document, entry, id)
+        """`members` add to the summary and the profile, or in a revision replace them. None if emptied."""
         if not dossier.filings:
             self._dossiers.delete(id)
             self._open.close(id)
             return None
-
-        # The old version's words cannot be subtracted, so a revision starts again from the latest members.
         if is_revision:
-            members = list(islice(self._newest_first(id, dossier), LATEST_MEMBERS))[::-1]
             dossier.latest = []
-        else:
-            members = entry.members_in(id)
         dossier.latest = [*dossier.latest, *(sighting.facts for _, sighting in members)][-LATEST_MEMBERS:]
         record = merged(id, self._type, dossier)
 
@@ -151,9 +151,11 @@ class Linker:
         full = entry.continued.get(id)
         return self._open[full] if full and full in self._open else Profile(id=id, pool=entry.pool)
 
-    def _newest_first(self, id: str, dossier: Dossier) -> Iterator[tuple[Report, Sighting]]:
-        for document in reversed(dossier.filings):
-            yield from reversed(self._entries[document].members_in(id))
+
+def _latest_members(id: str, dossier: Dossier, entry_of: Callable[[str], Entry]) -> Members:
+    entries = map(entry_of, reversed(dossier.filings))
+    newest_first = (member for entry in entries for member in reversed(entry.members_in(id)))
+    return list(islice(newest_first, LATEST_MEMBERS))[::-1]
 
 
 def _file(dossier: Dossier, document: str, entry: Entry, incident: str) -> None:

@@ -76,7 +76,7 @@ class Placer:
         self, report: Report, waiting: dict[int, Sighting], entry: Entry
     ) -> list[tuple[int, Profile]]:
         """Each sighting, by number, with each incident that it could join. The best pairs come first."""
-        search = self._open.search(report.gist, entry.day)
+        search = self._open.search(report.gist, entry.day, self._scorer.least_hits)
         known: dict[str, tuple[Profile, float]] = {}
         matches = []
         for number, sighting in waiting.items():

@@ -25,7 +25,12 @@ NEARBY_KILOMETRES = 50
 """One report names the village, and another the nearest city."""
 KILOMETRES_PER_DEGREE = 111
 TALK = "Contact."
+
+# In log-odds, like the fitted weights, but set by reading the results on dated news.
 PER_DAY_APART = 1.25
+MOST_DAYS_APART = 4
+SAME_DAY_AND_CITY = 1.5
+SOMEWHERE_ELSE = 2.0
 SOMEONE_ELSE = 2.5
 OTHER_SPEAKER = 1.5
 
@@ -98,6 +103,9 @@ def _days_apart(one: Period, other: Period) -> int:
 
 
 class Scorer:
+    least_hits = 3
+    """An incident with fewer key terms in common is not worth comparing."""
+
     def __init__(self, weights: Mapping[str, float] | None = None) -> None:
         weights = weights or shipped_weights()
         self._weights = [weights.get(name, 0.0) for name in Features._fields]
@@ -106,21 +114,30 @@ class Scorer:
         """Above zero says that they are. `gist` is the likeness of the two gists."""
         features = compare(type, sighting, profile, gist)
         margin: float = sum(map(mul, self._weights, features))
-        if margin <= 0 or _shares_protagonist(sighting, profile):
+        if _shares_protagonist(sighting, profile):
             return margin
-        return margin - _doubts(sighting, profile, features)
+        return margin + _corrections(sighting, profile, features) if margin > -SAME_DAY_AND_CITY else margin
 
 
-def _doubts(sighting: Sighting, profile: Profile, features: Features) -> float:
-    """What everyday news needs and ECB+ cannot teach, with its short, undated stories of one event each."""
-    doubts = 0.0
+def _corrections(sighting: Sighting, profile: Profile, features: Features) -> float:
+    """What everyday news needs and ECB+ cannot teach, with its undated stories of one event each."""
+    correction = 0.0
     if (when := sighting.facts.date) and profile.dates:
-        doubts += PER_DAY_APART * min(2, *(_days_apart(when, other) for other in profile.dates))
-    if sighting.protagonists and profile.protagonists and features.cast_differs:
-        doubts += SOMEONE_ELSE
+        correction -= PER_DAY_APART * min(
+            MOST_DAYS_APART, *(_days_apart(when, other) for other in profile.dates)
+        )
+        is_same_day = when.start == when.end and when in profile.dates
+        if is_same_day and not features.talk and _shares_city(sighting.facts.place, profile.places):
+            correction += SAME_DAY_AND_CITY
+    if features.place_differs == 1:
+        correction -= SOMEWHERE_ELSE
+    # Within one story, a name that differs is more often a slip of extraction than another event.
+    are_strangers = features.story < SAME_CITY_GIST and sighting.cast.keys().isdisjoint(profile.cast)
+    if features.cast_differs and (are_strangers or (sighting.protagonists and profile.protagonists)):
+        correction -= SOMEONE_ELSE
     if features.talk and (features.cast_differs or not features.names):
-        doubts += OTHER_SPEAKER
-    return doubts
+        correction -= OTHER_SPEAKER
+    return correction
 
 
 @cache

@@ -17,6 +17,8 @@ LEAST_RARITY = 3
 """Commoner stems say nothing of a story."""
 LONGEST_STEM = 16
 BAG_LENGTH = 100
+THIN_TEXT = 30
+"""A text that weighs less is not scaled up in full, or a word or two would make one-liners alike."""
 
 Weight = TypeVar("Weight", int, float)
 Bag = dict[str, int]
@@ -40,17 +42,17 @@ def stem(word: str) -> str:
 def frequent_terms(words: list[str], limit: int) -> Bag:
     """The `limit` most telling stems of a long text, where repetition counts."""
     counts = Counter(filter(None, map(_weighed, words)))
-    return unit({term: rarity * count**0.6 for (term, rarity), count in counts.items()}, limit)
+    return unit({term: rarity * count**0.6 for (term, rarity), count in counts.items()}, limit, THIN_TEXT)
 
 
 def rare_terms(words: list[str], limit: int) -> Bag:
     return unit(dict(filter(None, map(_weighed, words))), limit)
 
 
-def unit(weights: Mapping[str, float], limit: int) -> Bag:
+def unit(weights: Mapping[str, float], limit: int, least_norm: float = 1) -> Bag:
     """The `limit` heaviest terms, heaviest first, scaled to one length."""
     kept = _heaviest(weights, limit)
-    scale = BAG_LENGTH / (hypot(*map(itemgetter(1), kept)) or 1)
+    scale = BAG_LENGTH / max(least_norm, hypot(*map(itemgetter(1), kept)))
     return {term: int(weight * scale) for term, weight in kept}
 
 

@@ -289,8 +289,44 @@ def test_the_work_for_one_hopper_does_not_grow_with_the_stream(stream):
     assert traffic(range(950, 1000)) < 1.2 * early
 
 
+def test_the_work_of_an_update_grows_only_as_the_story_does():
+    def traffic(hoppers):
+        stream, text = Stream(), "\n".join(map(unrelated, range(hoppers)))
+        stream.send("a", text)
+        stream.send("a", text.replace("They", "Officers"))
+        return stream.store.traffic
+
+    assert traffic(200) < 15 * traffic(20)
+
+
+LEEDS = Place(name="Leeds", kind="city", country="GB", region="England", latitude=53.8, longitude=-1.55)
+BRADFORD = Place(name="Bradford", kind="city", country="GB", region="England", latitude=53.8, longitude=-1.75)
+BRISTOL = Place(name="Bristol", kind="city", country="GB", region="England", latitude=51.45, longitude=-2.6)
+
+
+@pytest.mark.parametrize(
+    ("place", "when", "incidents"), [(LEEDS, 0, 1), (BRADFORD, 0, 1), (BRISTOL, 0, 2), (LEEDS, -5, 2)]
+)
+def test_a_like_event_elsewhere_or_on_another_day_is_another_incident(stream, place, when, incidents):
+    def send(id, text, place, when):
+        period = Period(start=day(when), end=day(when), precision="day")
+        stream.send(id, text, arguments=[("Agent", "police")], facts={"place": place, "date": period})
+
+    send("a", "Police arrested two men after a fight outside a football stadium.", LEEDS, 0)
+    send("b", "Police arrested several supporters near the football ground.", place, when)
+    assert len(stream.topic) == incidents
+
+
+@pytest.mark.parametrize(("name", "incidents"), [("Dana Marwick", 1), ("Eli Thornquist", 2)])
+def test_a_passing_mention_in_another_story_links_by_the_name(stream, name, incidents):
+    stream.send("a", WIRE, arguments=[("Person", "Dana Marwick")])
+    budget = "The council cut libraries, swimming pools and bus routes from its budget for the coming winter."
+    stream.send("b", f"{budget}\nIts former treasurer, {name}, was arrested.", arguments=[("Person", name)])
+    assert len(stream.topic) == incidents
+
+
 WIRE = f"""{FRAUD}
-The fund lost most of its value last year, and eleven thousand former steelworkers have had their payments cut.
+The fund lost most of its value last year, and ten thousand former steelworkers have had their payments cut.
 Trustees raised the alarm in November, when an audit found loans to three firms that did not exist.
 A lawyer for the family said that the accounts would be explained in court, and asked for patience.
 The regulator has frozen what is left, and will write to every saver before the end of the month."""
@@ -299,7 +335,7 @@ The regulator has frozen what is left, and will write to every saver before the 
 def test_reprints_of_one_story_count_as_one_source(stream):
     cut = "Pension boss held\n" + WIRE.rpartition("\n")[0].replace("November", "Nov.")
     quoting = f"{FRAUD_AGAIN}\n{WIRE.splitlines()[3]}\n" + (
-        "Neighbours watched officers carry boxes from the house at dawn, and a van towed two cars away. "
+        "Neighbours saw officers carry boxes from the house at dawn, and a van towed two cars away. "
         "Savers who met at the union hall that evening spoke of selling their homes."
     )
     stream.send("reprint", cut, source="Daily Echo", date=day(1))
