@@ -20,7 +20,9 @@ PER_PIECE = {0: "rows", 1: "length"}
 PER_ROW = {0: "rows"}
 
 
-def export(network: Network, folder: Path, *, int8: bool = True) -> None:
+def export(network: Network, folder: Path, *, int8: bool = True, portable: bool = True) -> None:
+    """Graphs that are not `portable` are for this machine alone, and more exact if it has VNNI."""
+    all_bits = not portable and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
     network.eval()
     folder.mkdir(parents=True, exist_ok=True)
     lengths = torch.tensor([7, 5])
@@ -51,8 +53,8 @@ def export(network: Network, folder: Path, *, int8: bool = True) -> None:
     del sentences.graph.node[:]
     sentences.graph.node.extend(nodes)
     if int8:
-        _quantize(sentences, folder / SENTENCE_GRAPH, ["MatMul", "Gather", "Attention"])
-        _quantize(events, folder / EVENT_GRAPH, ["MatMul", "LSTM"])
+        _quantize(sentences, folder / SENTENCE_GRAPH, ["MatMul", "Gather", "Attention"], all_bits=all_bits)
+        _quantize(events, folder / EVENT_GRAPH, ["MatMul", "LSTM"], all_bits=all_bits)
     else:
         onnx.save(sentences, folder / SENTENCE_GRAPH)
         onnx.save(events, folder / EVENT_GRAPH)
@@ -92,7 +94,7 @@ def _trace(
     return graph
 
 
-def _quantize(graph: onnx.ModelProto, path: Path, operators: list[str]) -> None:
+def _quantize(graph: onnx.ModelProto, path: Path, operators: list[str], *, all_bits: bool) -> None:
     logging.disable(logging.WARNING)  # it advises, on the root logger, a step that fusion has done
     try:
         quantize_dynamic(
@@ -102,7 +104,7 @@ def _quantize(graph: onnx.ModelProto, path: Path, operators: list[str]) -> None:
             weight_type=QuantType.QInt8,
             per_channel=True,
             # Without VNNI, products of full-range weights saturate: 7 bits are right on every processor.
-            reduce_range=True,
+            reduce_range=not all_bits,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
     finally:

@@ -21,6 +21,7 @@ from .export import export
 from .extractor import SPEC, TOKENIZER, Tagger
 from .fit import Course, fit
 from .network import Network
+from .smoothing import smooth
 from .spec import TaggerSpec
 from .targets import Target, make_targets
 
@@ -28,6 +29,7 @@ FIRST_COURSE = Course("tagger, first course", epochs=2, encoder_rate=2.5e-4, bat
 TEACHER_COURSE = Course("teacher", epochs=3, encoder_rate=8e-5, batch_pieces=768)
 TEACHER_FROZEN = 0.25
 TEACHER_THRESHOLD = 0.3
+SMOOTHING_SAMPLES = 48
 TAUGHT_PARTS = 3
 """An epoch takes the labelled corpus and one of these parts of the teacher's labels."""
 
@@ -57,13 +59,13 @@ class Learner:
         tokenizer.no_truncation()
         return cls(job, spec, tokenizer, network, list(make_targets(job.examples, tokenizer, spec)))
 
-    def write(self, folder: Path) -> None:
-        export(self.network, folder)
+    def write(self, folder: Path, *, portable: bool = True) -> None:
+        export(self.network, folder, portable=portable)
         self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
         write_json(folder / SPEC, self.spec)
 
     def at_work(self, folder: Path, trigger_threshold: float) -> Tagger:
-        self.write(folder)
+        self.write(folder, portable=False)
         return Tagger(folder, replace(self.spec, trigger_threshold=trigger_threshold))
 
 
@@ -115,4 +117,5 @@ def _teacher(job: TrainingJob, work: Path) -> Tagger:
     teacher = Learner.start(job, job.tagger.teacher)
     teacher.network.freeze_lowest(TEACHER_FROZEN)
     fit(teacher.network, TEACHER_COURSE, teacher.targets, job, work / "teacher.safetensors")
+    smooth(teacher.network.sentences, [target.window for target in teacher.targets[:SMOOTHING_SAMPLES]])
     return teacher.at_work(work / "teacher", TEACHER_THRESHOLD)
