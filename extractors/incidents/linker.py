@@ -2,7 +2,7 @@
 
 After each step the caller publishes what it returns, and only then makes that step's changes to the store
 durable: first the writes, in order, then the deletions. If a crash cuts that short, the same input given to
-a new Linker finishes the step as it was decided.
+a new Linker finishes the step as it was decided. Several steps may be saved together only if atomically.
 """
 
 from collections.abc import Callable
