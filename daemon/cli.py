@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _, name, _ in iter_modules(commands.__path__):
+for name in (module.name for module in iter_modules(commands.__path__)):
     app.command()(getattr(import_module(f"{commands.__name__}.{name}"), name))
 
 

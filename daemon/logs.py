@@ -6,6 +6,25 @@ from datetime import UTC, datetime
 
 from .settings import Settings
 
+REPEAT_SECONDS = 10
+
+
+class QuietRepeats(logging.Filter):
+    """With the broker away, the Kafka clients would say so many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said_at: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("aiokafka"):
+            return True
+        line = record.pathname, record.lineno
+        if 0 <= record.created - self._said_at.get(line, 0) < REPEAT_SECONDS:
+            return False
+        self._said_at[line] = record.created
+        return True
+
 
 class JsonFormatter(logging.Formatter):
     def __init__(self, process: str) -> None:
@@ -27,6 +46,7 @@ class JsonFormatter(logging.Formatter):
 
 def start_logging(settings: Settings, process: str) -> None:
     handler = logging.StreamHandler()
+    handler.addFilter(QuietRepeats())
     if settings.log_format == "json":
         handler.setFormatter(JsonFormatter(process))
     else:

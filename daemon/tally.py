@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..topics.sources import BadRecord, Notice, Reader
 from .output import printable
+from .wording import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -81,19 +82,15 @@ class Tally:
             yield
 
     def summary(self) -> str:
-        parts = [f"{self.verb} {_counted(self.done, 'document')} in {time.monotonic() - self._started:.1f} s"]
+        parts = [f"{self.verb} {counted(self.done, 'document')} in {time.monotonic() - self._started:.1f} s"]
         parts += [f"{count:,} {phrase}" for phrase, count in self.left_out.items()]
         if self._notices > MAX_NOTICES:
-            parts.append(f"{_counted(self._notices - MAX_NOTICES, 'more notice')} not shown")
+            parts.append(f"{counted(self._notices - MAX_NOTICES, 'more notice')} not shown")
         if self.bad:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.bad.most_common())
-            parts.append(f"{_counted(self.bad.total(), 'bad record')} ({reasons})")
+            parts.append(f"{counted(self.bad.total(), 'bad record')} ({reasons})")
         return f"{'; '.join(parts)}."
 
 
 def say(message: str) -> None:
     sys.stderr.write(f"hopperd: {printable(message)}\n")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

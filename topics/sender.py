@@ -10,6 +10,7 @@ from .errors import RejectedDocumentError
 from .wire import Headers
 
 _FRAMING_BYTES = 1024
+_BATCH_BYTES = 2**18
 
 
 class Sender:
@@ -17,7 +18,9 @@ class Sender:
         cluster.ensure_topics()
         self._cluster = cluster
         self.topic = cluster.settings.topic(name)
-        self._producer = cluster.producer(linger_ms=5, batch_size=2**18)
+        # A topic's size limit applies to a whole batch.
+        batch_bytes = min(_BATCH_BYTES, cluster.settings.max_record_bytes - _FRAMING_BYTES)
+        self._producer = cluster.producer(linger_ms=5, batch_size=batch_bytes)
 
     def send(self, key: str | None, value: bytes | None, headers: Headers = ()) -> Any:
         """Start sending, and return a receipt for `confirm`. Records of one key arrive in order."""

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import faust
 from faust.types import StreamT
@@ -102,7 +102,8 @@ class Shell:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._intake.idle.wait(), FINISH_SECONDS)
         if self._has_joined:
-            await asyncio.wait([asyncio.create_task(self.app.consumer.commit())], timeout=COMMIT_SECONDS)
+            leaving = cast(PacedConsumer, self.app.consumer).commit_and_leave()
+            await asyncio.wait([asyncio.create_task(leaving)], timeout=COMMIT_SECONDS)
         self._stage.guard.release()
         os._exit(0)
 

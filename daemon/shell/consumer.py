@@ -12,6 +12,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import IllegalStateError
+from aiokafka.protocol.group import LeaveGroupRequest
 from faust.transport.drivers.aiokafka import Consumer
 from faust.types import TP
 
@@ -66,6 +67,13 @@ class PacedConsumer(Consumer):
 
     async def on_started(self) -> None:
         pace_fetches(self._thread._ensure_consumer(), self._intake.stage.gather_seconds)
+
+    async def commit_and_leave(self) -> None:
+        """A static member never says that it leaves, so its partitions would wait out its session."""
+        await self.maybe_wait_for_commit_to_finish()
+        await self.commit()
+        group = self._thread._ensure_consumer()._coordinator
+        await self._thread.call_thread(group._send_req, LeaveGroupRequest(group.group_id, group.member_id))
 
     async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
         intake = self._intake

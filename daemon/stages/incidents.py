@@ -101,7 +101,9 @@ class LinkIncidents(StatefulStage[Partition]):
         for reported, changes in steps:
             latest |= {incident.id: (reported, incident) for incident in changes.updated}
             latest |= dict.fromkeys(changes.removed, (reported, None))
-        records = [Outgoing(INCIDENTS, id, each and encode(each)) for id, (_, each) in latest.items()]
+        records = [
+            Outgoing(INCIDENTS, id, encode(each) if each else None) for id, (_, each) in latest.items()
+        ]
         try:
             await self.link.send_all(records)
         except TooLargeError:

@@ -94,6 +94,19 @@ def test_rule_4_a_refusal_by_the_broker_reaches_the_stage(site, start_copier):
     assert wait_for(site.latest) == {"large": "refused"}
 
 
+def test_a_worker_that_is_stopped_hands_its_partitions_over(site, start_copier):
+    site.cluster.ensure_topics()
+    wait_for(start_copier().ready.exists)
+    leaving = start_copier()
+    wait_for(leaving.ready.exists)
+    leaving.terminate()
+    assert leaving.wait(PATIENCE_SECONDS) == 0
+    with closing(ProgressReader(site.cluster)) as reader:
+        assert reader.workers([PREPROCESS]) == {PREPROCESS: 1}
+    expected = send_numbers(site, range(20))
+    wait_for(lambda: site.latest() == expected)
+
+
 def test_input_is_read_whichever_codec_its_producer_used(site, start_copier):
     codecs = ["gzip", "snappy", "lz4", "zstd"]
 

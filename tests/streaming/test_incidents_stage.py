@@ -1,7 +1,6 @@
 """The `incidents` stage in real processes. The fault run kills it, and tests/incidents covers the linking."""
 
 import json
-import shutil
 
 import pytest
 from fault_run import check_incidents
@@ -68,8 +67,8 @@ def test_two_workers_and_a_redelivery_of_everything_give_what_one_worker_gave(si
     site.finish()
     reports = list(site.cluster.read(REPORTS))
     with Site(brokers, tmp_path / "other", extractors=None, profile="fast") as other:
-        stage = "--stage", "incidents"
-        daemon = other.start(*stage, "--workers", "incidents=2").ready()
+        stage = "--stage", "incidents", "--workers", "incidents=2"
+        daemon = other.start(*stage).ready()
         for each in reports:
             other.send(each.value, topic=REPORTS, key=each.key.decode(), partition=each.partition)
         other.finish()
@@ -79,7 +78,8 @@ def test_two_workers_and_a_redelivery_of_everything_give_what_one_worker_gave(si
 
         written = sum(map(len, other.seen(INCIDENTS).values()))
         assert daemon.stop() == 0
-        shutil.rmtree(other.settings.state_dir)
+        for cache in other.settings.state_dir.glob("**/*.sqlite*"):
+            cache.unlink()
         other.rewind("incidents", REPORTS)
         daemon = other.start(*stage)
         wait_for(lambda: daemon.metric("hopperd_documents_total") >= len(reports) - 1)

@@ -167,7 +167,7 @@ class FaultRun:
                 for folder in self.site.settings.state_dir.glob(f"*/{stage}-*"):
                     shutil.rmtree(folder)
             self.daemon.kill(stage)
-        self.send(self.document("dated", updated="2026-03-02T08:00:00Z"))
+        self.send(self.document("dated", version=0, updated="2026-03-02T08:00:00Z"))
         self.recovered_from("the state folders of the voter and the linker were deleted")
 
     def broker_outage(self):
@@ -196,11 +196,14 @@ class FaultRun:
 
     def compare(self):
         file = self.site.folder / "sent.jsonl"
-        file.write_text("".join(json.dumps(document) + "\n" for document in self.sent))
+        # Each version under an id of its own, since `extract` may leave out those that are replaced.
+        apart = (document | {"id": f"sent-{number}"} for number, document in enumerate(self.sent))
+        file.write_text("".join(json.dumps(document) + "\n" for document in apart))
         for topic in (EVENTS, HOPPERS):
             expected = {}
             for record in self.site.extract(file, topic):
-                expected.setdefault(record["id"], {})[record["meta"]["version"]] = record
+                id = self.sent[int(record["id"].removeprefix("sent-"))]["id"]
+                expected.setdefault(id, {})[record["meta"]["version"]] = record | {"id": id}
             seen = self.site.seen(topic)
             assert seen.keys() == expected.keys() == {document["id"] for document in self.sent}
             for id, records in seen.items():

@@ -24,6 +24,7 @@ from hopperd.topics.progress import ProgressReader, wait_until_finished
 from hopperd.topics.sources import Entry, Reader, ReadOptions
 from hopperd.topics.specs import DEAD, EVENTS, HOPPERS, INCIDENTS, INPUTS, RAW, TOPICS
 from kafka import OffsetAndMetadata
+from kafka.errors import NoError
 from prometheus_client.parser import text_string_to_metric_families
 
 HOPPERD = Path(sys.executable).with_name("hopperd")
@@ -220,10 +221,10 @@ class Site:
     def rewind(self, stage, topic):
         """Have a stopped stage read all of a topic again. Kafka allows it once the group is empty."""
         with closing(ProgressReader(self.cluster)) as reader:
-            wait_for(lambda: not reader.workers([stage])[stage])
             starts = {at: OffsetAndMetadata(0, "", -1) for at in reader.ends(topic)}
         with closing(self.cluster.admin()) as admin:
-            admin.alter_group_offsets(self.settings.group(stage), starts)
+            group = self.settings.group(stage)
+            wait_for(lambda: set(admin.alter_group_offsets(group, starts).values()) == {NoError})
 
     def finish(self, seconds=PATIENCE_SECONDS):
         deadline = time.monotonic() + seconds
