@@ -62,8 +62,9 @@ class Scheme:
         for start in np.flatnonzero((by_name > threshold).any(axis=1)).tolist():
             if start < stop:
                 continue
-            stop = start + 1
-            while stop < len(probabilities) and probabilities[stop, INSIDE] > 0.5:
+            # Given that a span starts here: a doubtful "Supreme" has an equally doubtful "Court".
+            stop, enough = start + 1, named[start].sum() / 2
+            while stop < len(probabilities) and probabilities[stop, INSIDE] > enough:
                 stop += 1
             # Rival names must not both come out: only those of the likeliest label do.
             for name in np.flatnonzero(self.membership[named[start].argmax()]).tolist():

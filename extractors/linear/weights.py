@@ -103,7 +103,7 @@ class Weights:
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez_compressed(
             path,
-            features=np.frombuffer(msgspec.json.encode([self.features[row] for row in used]), np.uint8),
+            features=np.frombuffer(msgspec.json.encode([self.features[int(row)] for row in used]), np.uint8),
             kept=np.packbits(kept[used], axis=1),
             values=self.table[kept].astype(np.float16),
             transitions=self.transitions,
@@ -125,4 +125,5 @@ class Weights:
 
 def softmax(scores: Floats) -> Floats:
     powers: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+    powers /= powers.sum(axis=-1, keepdims=True)
+    return powers

@@ -1,6 +1,6 @@
 """The tagger at run time: two ONNX graphs, and no PyTorch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,8 @@ TOKENIZER = "tokenizer.json"
 SENTENCE_GRAPH = "sentences.onnx"
 EVENT_GRAPH = "events.onnx"
 
+NEVER_LAST = frozenset({"The", "the", "a", "an", "and", "or", "of", "for", "to", "in", "with", ",", "-"})
+"""Words are labelled one by one, so an argument can break off after one of these."""
 HINT_THRESHOLD = 0.08
 """Hints let the vote tell the tagger's "perhaps" from its "no"."""
 BATCH_PIECES = 160
@@ -71,12 +73,7 @@ class Tagger:
                 trigger=reading.window.span_of(found.words),
                 type=found.type,
                 realis=self.spec.realis[found.realis.argmax()] if self.spec.realis else None,
-                arguments=[
-                    Filler(role, reading.window.span_of(words), confidence)
-                    for words, role, confidence in self.role_scheme.decode(
-                        found.roles, self.spec.argument_threshold
-                    )
-                ],
+                arguments=list(self._fillers(text, reading.window, found.roles)),
                 confidence=found.confidence,
                 hint=found.confidence <= self.spec.trigger_threshold,
             )
@@ -84,6 +81,13 @@ class Tagger:
             for found in reading.events
         ]
         return sorted(mentions, key=lambda mention: (mention.trigger, mention.type))
+
+    def _fillers(self, text: str, window: Window, roles: Floats) -> Iterator[Filler]:
+        for words, role, confidence in self.role_scheme.decode(roles, self.spec.argument_threshold):
+            while words and text[slice(*window.words[words[-1]])] in NEVER_LAST:
+                words = words[:-1]
+            if words:
+                yield Filler(role, window.span_of(words), confidence)
 
     def read(self, windows: Sequence[Window]) -> list[Reading]:
         """The network's probabilities for each of `windows`."""

@@ -58,7 +58,7 @@ def _event_targets(
             yield EventTarget(
                 trigger_word=words[0],
                 type=spec.types.index(event.type),
-                realis=np.array([name == event.realis for name in spec.realis] or [0], np.float16),
+                realis=np.array([name == event.realis for name in spec.realis] or [False], np.float16),
                 roles=_label_rows(
                     window, role_scheme, [(filler.span, filler.role) for filler in event.arguments]
                 ),

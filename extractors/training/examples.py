@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import asdict, replace
 
 from ...topics.annotations import Parse
 from ..labelled import Labelled
@@ -32,4 +32,4 @@ def parse_examples(
     for document in documents:
         parse = cached_parse(document.text, preprocessor, work_folder)
         events = [event for event in document.events if parse.tokens_in(event.trigger)]
-        yield Example(**msgspec.structs.asdict(document) | {"events": events}, parse=parse)
+        yield Example(**asdict(replace(document, events=events)), parse=parse)

@@ -21,6 +21,13 @@ def test_labels_carry_long_spans_and_double_types():
     assert {(words, name) for words, name, _ in SCHEME.decode(certain, 0.5)} == set(named)
 
 
+def test_a_doubtful_span_keeps_its_equally_doubtful_second_word():
+    doubtful = np.array(
+        [[0.55, 0, 0, 0, 0.45, 0], [0.55, 0.45, 0, 0, 0, 0], [0.9, 0.1, 0, 0, 0, 0]], np.float32
+    )
+    assert [words for words, _, _ in SCHEME.decode(doubtful, 0.4)] == [range(2)]
+
+
 def test_two_rival_types_do_not_both_come_out():
     torn = np.array([[0.05, 0, 0.45, 0, 0.5, 0]], np.float32)
     assert [name for _, name, _ in SCHEME.decode(torn, 0.4)] == ["Meet"]

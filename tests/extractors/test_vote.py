@@ -94,7 +94,7 @@ def test_an_extractor_without_arguments_does_not_outvote_them():
 
 
 def test_the_weighted_vote_keeps_what_all_found_and_drops_a_lone_doubt():
-    votes = {name: [mention(0, 4)] for name in EXTRACTORS}
+    votes = {name: [mention(0, 4, confidence=0.99)] for name in EXTRACTORS}
     votes["lti2"].append(mention(10, 14, MEET, confidence=0.4))
     [choice] = VOTES["weighted"].decide(votes)
     assert choice.mention.trigger == (0, 4)
