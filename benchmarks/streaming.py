@@ -50,6 +50,14 @@ def running_daemon(options, folder):
         assert daemon.metric("hopperd_results_total", outcome="partial") == 0
 
 
+def report_idling(pids):
+    time.sleep(5)
+    before = sum(map(cpu_seconds, pids.values()))
+    time.sleep(20)
+    share = (sum(map(cpu_seconds, pids.values())) - before) / 20
+    print(f"Idle: {share:.1%} of a core, {sum(map(megabytes, pids.values())):.0f} MB")
+
+
 def throughput(options, folder):
     """Start-up is left out on both sides, and so is the broker."""
     texts = read_texts(options.articles, options.count or 300, options.words)
@@ -86,7 +94,8 @@ def latency(options, folder):
     """From an article's timestamp on `raw` to its result's on `events`."""
     count, words, pauses = options.count or 40, options.words or 500, random.Random(1)
     texts = [text for text in read_texts(options.articles, 3 * count, words) if len(text.split()) == words]
-    with running_daemon(options, folder) as (site, _, _):
+    with running_daemon(options, folder) as (site, _, pids):
+        report_idling(pids)
         sent = {}
         for number, text in enumerate(texts[:count]):
             time.sleep(pauses.uniform(3, 4))
@@ -126,11 +135,7 @@ def endurance(options, folder):
         for name in pids:
             first, last, cpu = memory[0][name], memory[-1][name], cpu_seconds(pids[name])
             print(f"{name:14}{first:5.0f} ->{last:5.0f} MB ({last / first - 1:+.1%}), {cpu:.0f} CPU s")
-        time.sleep(15)
-        before = sum(map(cpu_seconds, pids.values()))
-        time.sleep(30)
-        share = (sum(map(cpu_seconds, pids.values())) - before) / 30
-        print(f"Idle: {share:.1%} of a core, {sum(map(megabytes, pids.values())):.0f} MB")
+        report_idling(pids)
 
 
 def sizes(options, folder):
