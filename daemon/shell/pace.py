@@ -19,14 +19,16 @@ def pace_fetches(consumer: AIOKafkaConsumer, gather_seconds: float = 0) -> None:
     async def paced_fetch(assignment: Any, node: int, request: Any) -> bool:
         # Kafka holds a fetch until it has a record. This one leaves out the partitions with records in
         # hand, which would starve for as long as it is held.
-        request._max_wait_ms = int(1000 * (SHORT_WAIT_SECONDS if fetcher._records else LONG_WAIT_SECONDS))
+        wait = SHORT_WAIT_SECONDS if fetcher._records else LONG_WAIT_SECONDS
+        request._max_wait_ms = int(1000 * wait)
         with suppress(asyncio.CancelledError):  # as aiokafka's own fetch does
             await asyncio.sleep(gather_seconds)
-            asked_at = time.monotonic()
-            if await fetch(assignment, node, request):
-                return True
-            # Some brokers answer an empty fetch at once, and aiokafka would spin.
-            await asyncio.sleep(asked_at + SHORT_WAIT_SECONDS - time.monotonic())
+            deadline = time.monotonic() + wait - SHORT_WAIT_SECONDS / 2
+            while assignment.active and (asked_at := time.monotonic()) < deadline:
+                if await fetch(assignment, node, request):
+                    return True
+                # Some brokers answer an empty fetch at once, and aiokafka would spin.
+                await asyncio.sleep(asked_at + max(SHORT_WAIT_SECONDS, gather_seconds) - time.monotonic())
         return False
 
     fetcher._proc_fetch_request = paced_fetch
