@@ -10,8 +10,9 @@ ARTICLES ?= $(wildcard ../shared/corpora/news/articles.jsonl.gz)
 demo: $(VENV)/.demo
 	$(BIN)/hopperd demo
 
+# The stream tests mostly wait, so three processes suit two cores.
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # The three source folders install under one name, so mypy sees them through a link with that name.
 lint: $(VENV)/.dev

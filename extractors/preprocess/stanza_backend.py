@@ -29,7 +29,7 @@ class StanzaBackend:
             import torch
         except ImportError as error:
             raise HopperdError(
-                "The parser 'stanza' is not installed: run `pip install 'hopperd[stanza]'`, or use 'spacy'."
+                "The parser 'stanza' is not installed: add hopperd's `stanza` extra, or use 'spacy'."
             ) from error
         torch.set_num_threads(1)
         source = (
