@@ -133,5 +133,5 @@ def test_a_folder_without_models_gets_the_remedy(tmp_path):
 
 def test_a_missing_extra_gets_the_remedy(monkeypatch):
     monkeypatch.setitem(sys.modules, "stanza", None)
-    with pytest.raises(HopperdError, match=r"hopperd\[stanza\]"):
+    with pytest.raises(HopperdError, match="`stanza` extra"):
         load_preprocessor(ExtractionSettings(parser="stanza"))
