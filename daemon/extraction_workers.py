@@ -1,5 +1,6 @@
 """Runs the pipeline over many documents, on every core once there is enough work to repay their start."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -39,6 +40,7 @@ def extract_in_order(
             done += len(entry.document.text)
             if workers > 1 and done > LARGE_INPUT_BYTES:
                 _pipeline.cache_clear()
+                gc.unfreeze()
                 break
         else:
             return
@@ -90,7 +92,13 @@ def _start_worker() -> None:
 
 @lru_cache(maxsize=1)
 def _pipeline(settings_json: str) -> Pipeline:
-    return Pipeline(ExtractionSettings.model_validate_json(settings_json))
+    # The models stay for good, so no collection need walk them: not while they load, nor at the exit.
+    gc.disable()
+    try:
+        return Pipeline(ExtractionSettings.model_validate_json(settings_json))
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _extract(settings_json: str, entry: Entry) -> Outcome:
