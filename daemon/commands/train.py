@@ -24,6 +24,10 @@ def train(
     entities: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A corpus that labels all entities.")
     ] = None,
+    sentences: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Labelled sentences, one a record, that only the tagger learns from."),
+    ] = None,
     unlabelled: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Dated news from many outlets, for newsspike.")
     ] = None,
@@ -62,6 +66,7 @@ def train(
         extractors=extractors or (),
         ontology=ontology,
         entities=entities or (),
+        sentences=sentences or (),
         unlabelled=unlabelled or (),
         brown_clusters=brown_clusters,
         work=work,

@@ -35,7 +35,8 @@ def unlabelled_sentences(job: TrainingJob) -> list[str]:
         parse = preprocessor.parse(text)
         return (" ".join(text[slice(*parse.span_of(tokens))].split()) for tokens in parse.sentences)
 
-    seen = {sentence for example in job.examples + job.held_out for sentence in sentences_in(example.text)}
+    labelled = *job.examples, *job.held_out, *job.sentences
+    seen = {sentence for example in labelled for sentence in sentences_in(example.text)}
     paths = sorted(job.tagger.distil, key=lambda path: path.stat().st_size)
     chosen: list[str] = []
     room = SCREENED_WORDS

@@ -13,6 +13,7 @@ from ...topics.records import Span
 from ..bundle import Bundle, read_json, unreadable_model
 from ..labels import Floats
 from ..settings import ExtractionSettings
+from .context import Reckoning, realis_in_context
 from .spec import TaggerSpec
 from .windows import Window, batch_by_length, encoder_inputs, make_windows
 
@@ -68,17 +69,22 @@ class Tagger:
         return self.tag(text, map(parse.span_of, parse.sentences))
 
     def tag(self, text: str, sentences: Iterable[Span]) -> list[Mention]:
+        readings = self.read(make_windows(self.tokenizer, text, sentences))
+        events = [(reading.window, found) for reading in readings for found in reading.events]
+        reckonings = [
+            Reckoning(text[slice(*window.span_of(found.words))], found.type, found.confidence, found.realis)
+            for window, found in events
+        ]
         mentions = [
             Mention(
-                trigger=reading.window.span_of(found.words),
+                trigger=window.span_of(found.words),
                 type=found.type,
-                realis=self.spec.realis[found.realis.argmax()] if self.spec.realis else None,
-                arguments=list(self._fillers(text, reading.window, found.roles)),
+                realis=self.spec.realis[realis] if self.spec.realis else None,
+                arguments=list(self._fillers(text, window, found.roles)),
                 confidence=found.confidence,
                 hint=found.confidence <= self.spec.trigger_threshold,
             )
-            for reading in self.read(make_windows(self.tokenizer, text, sentences))
-            for found in reading.events
+            for (window, found), realis in zip(events, realis_in_context(reckonings), strict=True)
         ]
         return sorted(mentions, key=lambda mention: (mention.trigger, mention.type))
 

@@ -18,7 +18,7 @@ from .windows import UNKNOWN_CASE, Window, batch_by_length, encoder_inputs
 HEAD_RATE = 2e-3
 WARM_UP = 0.05
 ROLE_WEIGHT = 0.7
-REALIS_WEIGHT = 0.7
+REALIS_WEIGHT = 1.0
 CASELESS_SHARE = 0.1
 """Of all sentences, the share that is shown without its capitals, as headlines are."""
 EASY_LOSS = 0.05
@@ -108,6 +108,7 @@ def _losses(network: Network, batch: list[Target]) -> tuple[Tensor, Tensor]:
     windows = [target.window for target in batch]
     inputs = {name: torch.from_numpy(rows) for name, rows in encoder_inputs(windows).items()}
     inputs["cases"][torch.rand(len(batch)) < CASELESS_SHARE] = UNKNOWN_CASE
+    inputs["by_other"] = torch.tensor([target.by_other for target in batch])
     trigger_scores, states = network.sentences(**inputs)
     trigger_losses = _cross_entropy(trigger_scores, windows, [target.triggers for target in batch])
 

@@ -33,6 +33,7 @@ class SentenceReader(nn.Module):
         width = self.encoder.config.hidden_size
         self.case = nn.Embedding(len(CASES), self.encoder.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.case.weight)
+        self.other_labeller = nn.Parameter(torch.zeros(self.case.embedding_dim))
         scheme = spec.trigger_scheme()
         self.register_buffer("membership", torch.from_numpy(scheme.membership))
         self.per_label = nn.Linear(width, len(scheme))
@@ -41,8 +42,13 @@ class SentenceReader(nn.Module):
         self.dropout = nn.Dropout(DROPOUT)
         nn.init.constant_(self.per_label.bias[1:], -6.0)  # triggers are rare
 
-    def forward(self, pieces: Tensor, cases: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, pieces: Tensor, cases: Tensor, mask: Tensor, by_other: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """`by_other` marks the rows that were labelled apart from the corpus: their habits stay with the mark."""
         embedded = self.encoder.get_input_embeddings()(pieces) + CASE_SCALE * self.case(cases)
+        if by_other is not None:
+            embedded = embedded + CASE_SCALE * by_other[:, None, None] * self.other_labeller
         hidden = self.dropout(self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state)
         # A joint label shares the scores of its types.
         shared = nn.functional.pad(self.per_type(hidden) @ self.membership.T, (FIRST_NAMED, 0))
@@ -110,6 +116,7 @@ class Network(nn.Module):
         layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
         for module in (self.sentences.case, encoder.embeddings, layers[: round(share * len(layers))]):
             module.requires_grad_(False)
+        self.sentences.other_labeller.requires_grad_(False)
 
 
 def _run(lstm: nn.Module, inputs: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Labelled documents become the windows and label distributions that the network learns from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from ...topics.annotations import Mention
 from ...topics.records import Span
+from ..labelled import Labelled
 from ..labels import Scheme
 from ..training.job import Example
 from .spec import TaggerSpec
@@ -33,20 +34,32 @@ class Target:
     triggers: Shares
     """A row for each word."""
     events: list[EventTarget]
+    by_other: bool = False
+    """Labelled apart from the corpus."""
 
 
-def make_targets(examples: Sequence[Example], tokenizer: Tokenizer, spec: TaggerSpec) -> Iterator[Target]:
+def make_targets(
+    examples: Sequence[Labelled], tokenizer: Tokenizer, spec: TaggerSpec, *, by_other: bool = False
+) -> Iterator[Target]:
     trigger_scheme, role_scheme = spec.trigger_scheme(), spec.role_scheme()
     for example in examples:
-        sentences = example.sentences or map(example.parse.span_of, example.parse.sentences)
-        for window in make_windows(tokenizer, example.text, sentences):
+        for window in make_windows(tokenizer, example.text, _sentences(example)):
             start, end = window.span_of(range(len(window.words)))
             events = [event for event in example.events if start <= event.trigger[0] < end]
             yield Target(
                 window,
                 _label_rows(window, trigger_scheme, [(event.trigger, event.type) for event in events]),
                 list(_event_targets(window, events, spec, role_scheme)),
+                by_other,
             )
+
+
+def _sentences(example: Labelled) -> Iterable[Span]:
+    if example.sentences:
+        return example.sentences
+    if isinstance(example, Example):
+        return map(example.parse.span_of, example.parse.sentences)
+    return [(0, len(example.text))]
 
 
 def _event_targets(

@@ -57,7 +57,9 @@ class Learner:
             ) from error
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        return cls(job, spec, tokenizer, network, list(make_targets(job.examples, tokenizer, spec)))
+        targets = list(make_targets(job.examples, tokenizer, spec))
+        targets += make_targets(job.sentences, tokenizer, spec, by_other=True)
+        return cls(job, spec, tokenizer, network, targets)
 
     def write(self, folder: Path, *, portable: bool = True) -> None:
         export(self.network, folder, portable=portable)

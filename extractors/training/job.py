@@ -49,6 +49,8 @@ class TrainingJob:
     """May hold an extractor's own data file: seed verbs, a relation mapping."""
     entity_examples: list[Example] = field(default_factory=list)
     """Documents of which only the `entities` are to be trusted."""
+    sentences: list[Labelled] = field(default_factory=list)
+    """For the tagger alone. Picked for being hard, they would mislead thresholds and the hopper model."""
     unlabelled: list[Path] = field(default_factory=list)
     """Dated news, as JSON Lines."""
     brown_clusters: Path | None = None

@@ -22,6 +22,7 @@ class Plan:
     """None named means all that the ontology and the data allow."""
     ontology: Path | None = None
     entities: Sequence[Path] = ()
+    sentences: Sequence[Path] = ()
     unlabelled: Sequence[Path] = ()
     brown_clusters: Path | None = None
     work: Path | None = None
@@ -32,7 +33,7 @@ class Plan:
         for name in self.extractors:
             if name not in EXTRACTORS:
                 raise HopperdError(f"There is no extractor {name!r}: choose from {', '.join(EXTRACTORS)}.")
-        texts = *self.corpora, *self.entities, *self.unlabelled, *self.tagger.distil
+        texts = *self.corpora, *self.entities, *self.sentences, *self.unlabelled, *self.tagger.distil
         for path in (*texts, self.ontology, self.brown_clusters):
             if path and not path.exists():
                 raise HopperdError(f"{path} does not exist: check the path.")

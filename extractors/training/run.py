@@ -61,7 +61,8 @@ def train_bundle(plan: Plan, progress: Progress) -> dict[str, Scores]:
 
 def _make_job(plan: Plan, work: Path, progress: Progress) -> TrainingJob:
     documents, with_entities = read_all(plan.corpora), read_all(plan.entities)
-    ontology, ontology_folder = choose_ontology(documents, plan.ontology)
+    sentences = read_all(plan.sentences)
+    ontology, ontology_folder = choose_ontology(documents + sentences, plan.ontology)
     preprocessor = load_preprocessor(plan.settings)
 
     def parsed(labelled: list[Labelled], description: str) -> list[Example]:
@@ -71,7 +72,8 @@ def _make_job(plan: Plan, work: Path, progress: Progress) -> TrainingJob:
     learned_from = [example for example in examples if not is_held_out(example)]
     if not any(example.events for example in learned_from):
         raise HopperdError("The corpus is too small: all of its events fall in the held-out slice.")
-    digest = _digest(plan, documents + with_entities, ontology, ontology_folder, preprocessor.version)
+    labelled = documents + with_entities + sentences
+    digest = _digest(plan, labelled, ontology, ontology_folder, preprocessor.version)
     return TrainingJob(
         ontology=ontology,
         examples=learned_from,
@@ -82,6 +84,7 @@ def _make_job(plan: Plan, work: Path, progress: Progress) -> TrainingJob:
         settings=plan.settings,
         ontology_folder=ontology_folder,
         entity_examples=parsed(with_entities, "parsing entities") if with_entities else [],
+        sentences=sentences,
         unlabelled=list(plan.unlabelled),
         brown_clusters=plan.brown_clusters,
         tagger=plan.tagger,

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hopperd.extractors.bundle import SHIPPED
 from hopperd.extractors.labels import Scheme
+from hopperd.extractors.tagger.context import Reckoning, realis_in_context
 from hopperd.extractors.tagger.extractor import Tagger
 from hopperd.extractors.tagger.windows import WINDOW_PIECES, batch_by_length, make_windows
 from hypothesis import given
@@ -73,3 +74,27 @@ def test_padding_beside_a_longer_sentence_changes_little():
     [padded] = TAGGER.tag(short + long, [(0, len(short)), (len(short), len(short + long))])
     assert [filler.span for filler in padded.arguments] == [filler.span for filler in alone.arguments]
     assert padded.confidence == pytest.approx(alone.confidence, abs=0.05)
+
+
+def reckoning(type, *realis):
+    return Reckoning("raids", type, 0.9, np.array(realis, np.float32))
+
+
+def test_a_doubtful_realis_follows_the_mentions_of_its_own_type():
+    doubtful = reckoning("Attack", 0.4, 0.6)
+    assert realis_in_context([doubtful]) == [1]
+    assert realis_in_context([doubtful, reckoning("Attack", 0.99, 0.01)]) == [0, 0]
+    assert realis_in_context([doubtful, reckoning("Meet", 0.99, 0.01)]) == [1, 0]
+
+
+@given(st.integers(0, 300))
+def test_a_sure_realis_stands_against_any_number_of_others(others):
+    assert realis_in_context([reckoning("Attack", 0.03, 0.97)] + [reckoning("Attack", 1, 0)] * others)[0] == 1
+
+
+def test_a_denial_stays_one_among_reports_of_the_same_type():
+    reports, denial = "Police arrested two men on Monday. ", "The driver was not arrested."
+    sentences = [(at * len(reports), (at + 1) * len(reports)) for at in range(8)]
+    text = reports * 8 + denial
+    found = TAGGER.tag(text, [*sentences, (sentences[-1][1], len(text))])
+    assert [mention.realis for mention in found] == ["Actual"] * 8 + ["Other"]

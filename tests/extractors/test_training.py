@@ -199,6 +199,21 @@ def test_a_teacher_labels_new_sentences_and_a_second_run_keeps_its_work(
     assert train(corpus, tmp_path / "out", **plan)["tagger"].documents
 
 
+def test_the_tagger_learns_from_extra_sentences_and_none_is_held_out(tmp_path, encoder):
+    washing = [document for document in kitchen_corpus() if "wash" in document["text"]]
+    others = [document for document in kitchen_corpus() if document not in washing]
+    scores = train(
+        write_corpus(tmp_path / "corpus.jsonl", others),
+        tmp_path / "out",
+        sentences=[write_corpus(tmp_path / "sentences.jsonl", washing)],
+        extractors=["tagger"],
+        tagger=TaggerRecipe(encoder, 30, threads=1),
+    )
+    assert list(scores["tagger"].by_type) == ["Kitchen.Bake"]
+    [event] = Pipeline(ExtractionSettings(models=tmp_path / "out")).extract("Piet washed the pears.").events
+    assert (event.type, [filler.text for filler in event.arguments]) == ("Kitchen.Wash", ["Piet", "pears"])
+
+
 def test_a_corpus_of_bare_triggers_trains(tmp_path, encoder):
     documents = [
         document
