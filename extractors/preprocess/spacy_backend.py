@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ...topics.annotations import ROOT
 from ...topics.errors import HopperdError
@@ -31,6 +32,7 @@ class SpacyBackend:
     def __init__(self, folder: Path | None) -> None:
         self.folder = _model_folder(folder or fetch_package(PACKAGE, VERSION))
         self._string_limit = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
+        self._thread_pools = ThreadpoolController()
         meta = self._nlp.meta
         self.version = f"spacy-{meta['lang']}_{meta['name']}-{meta['version']}"
 
@@ -43,7 +45,9 @@ class SpacyBackend:
         from spacy.training.batchers import minibatch_by_words  # counts by len(), so here in characters
 
         for batch in minibatch_by_words(blocks, size=BATCH_CHARACTERS):
-            for doc in self._nlp.pipe(map(self._tokenise, batch), batch_size=len(batch)):
+            with self._thread_pools.limit(limits=1, user_api="blas"):  # more would mostly spin
+                docs = list(self._nlp.pipe(map(self._tokenise, batch), batch_size=len(batch)))
+            for doc in docs:
                 yield [_sentence(span) for span in doc.sents]
 
     @cached_property
@@ -102,7 +106,19 @@ def _load_pipeline(folder: Path) -> "Language":
     known_lemmas = lemmatizer.lookups.get_table("lemma_index", {})
     for pos, lemmas in list(known_lemmas.items()):
         known_lemmas[pos] = frozenset(lemmas)
+    _multiply_with_numpy(nlp)
     return nlp
+
+
+def _multiply_with_numpy(nlp: "Language") -> None:
+    """Its BLAS is quicker than Thinc's own build of BLIS, by a fifth of the whole parse with AVX-512."""
+    from thinc.api import NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        if model := getattr(component, "model", None):
+            for layer in model.walk():
+                layer.ops = ops
 
 
 def _import_spacy() -> Any:
