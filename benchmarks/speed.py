@@ -83,8 +83,8 @@ def run_extract(texts, folder, *options):
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, time.monotonic() - started
 
 
-def extract_seconds(warm_up, texts, folder, profile):
-    options = f"--profile={profile}", "--workers=1"
+def extract_seconds(warm_up, texts, folder, profile, topic="events"):
+    options = f"--profile={profile}", "--workers=1", f"--topic={topic}"
     return run_extract(warm_up + texts, folder, *options)[0] - run_extract(warm_up, folder, *options)[0]
 
 
@@ -110,6 +110,10 @@ def compare_speeds(warm_up, texts, folder):
         timed(pipeline.extract, warm_up)
         seconds[f"{profile}, from Python"], records[profile] = timed(pipeline.extract, texts)
         seconds[f"{profile}, `extract`"] = extract_seconds(warm_up, texts, folder, profile)
+        # The daemon always links incidents, so this is the same work.
+        seconds[f"{profile}, `extract` to incidents"] = extract_seconds(
+            warm_up, texts, folder, profile, "incidents"
+        )
         seconds[f"{profile}, the daemon"] = daemon_seconds(warm_up, texts, folder, profile)
     timed(spacy, warm_up)
     baseline = baseline_seconds(records["default"])

@@ -85,9 +85,8 @@ def main():
 
     @cache
     def mentions(name, mode, profile):
-        extractor = load_extractor(
-            name, bundle, ExtractionSettings(**({f"{name}_mode": mode} if mode else {}))
-        )
+        modes = {f"{name}_mode": mode} if mode else {}
+        extractor = load_extractor(name, bundle, ExtractionSettings(profile=profile, **modes))
         return [extractor.extract(example.text, example.parse) for example in examples(profile)]
 
     print("| System | Trigger P | R | F1 | With realis | Arguments | ArgScore | LinkScore | Hoppers |")

@@ -38,6 +38,9 @@ def train(
         str | None, Option(metavar="NAME", help="The tagger's encoder: a Hugging Face model or a folder.")
     ] = None,
     epochs: Annotated[int | None, Option(min=1, help="The tagger's passes over the corpus.")] = None,
+    networks: Annotated[
+        int, Option(min=1, help="How many networks the tagger averages. The fast profile runs the first.")
+    ] = 1,
     distil: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Unlabelled text for a large teacher to label, for the tagger."),
@@ -76,6 +79,7 @@ def train(
             distil=tuple(distil or ()),
             teacher=teacher or usual.teacher,
             threads=threads,
+            networks=networks,
         ),
         settings=load_settings(config).extraction,
     )

@@ -1,4 +1,4 @@
-"""The trained network becomes two int8 ONNX graphs."""
+"""The trained network becomes two int8 ONNX graphs and a table of pieces."""
 
 import logging
 import tempfile
@@ -15,12 +15,15 @@ from torch import Tensor, nn
 
 from .extractor import EVENT_GRAPH, SENTENCE_GRAPH
 from .network import STATE_SIZE, Network
+from .pieces import write_pieces
 
 PER_PIECE = {0: "rows", 1: "length"}
 PER_ROW = {0: "rows"}
 
 
-def export(network: Network, folder: Path, *, int8: bool = True, portable: bool = True) -> None:
+def export(
+    network: Network, folder: Path, number: int = 0, *, int8: bool = True, portable: bool = True
+) -> None:
     """Graphs that are not `portable` are for this machine alone, and more exact if it has VNNI."""
     all_bits = not portable and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
     network.eval()
@@ -29,7 +32,11 @@ def export(network: Network, folder: Path, *, int8: bool = True, portable: bool 
     mask = (torch.arange(7) < lengths[:, None]).long()
     sentences = _trace(
         network.sentences,
-        {name: (mask.clone(), PER_PIECE) for name in ("pieces", "cases", "mask")},
+        {
+            "vectors": (network.sentences.piece_vectors[mask], PER_PIECE),
+            "cases": (mask.clone(), PER_PIECE),
+            "mask": (mask, PER_PIECE),
+        },
         {"trigger_scores": PER_PIECE, "states": PER_PIECE},
     )
     events = _trace(
@@ -52,12 +59,14 @@ def export(network: Network, folder: Path, *, int8: bool = True, portable: bool 
     nodes = [part for node in sentences.graph.node for part in _unfused(node)]
     del sentences.graph.node[:]
     sentences.graph.node.extend(nodes)
+    write_pieces(network.sentences.piece_vectors.numpy(), folder)
+    sentence_file, event_file = folder / SENTENCE_GRAPH.format(number), folder / EVENT_GRAPH.format(number)
     if int8:
-        _quantize(sentences, folder / SENTENCE_GRAPH, ["MatMul", "Gather", "Attention"], all_bits=all_bits)
-        _quantize(events, folder / EVENT_GRAPH, ["MatMul", "LSTM"], all_bits=all_bits)
+        _quantize(sentences, sentence_file, ["MatMul", "Gather", "Attention"], all_bits=all_bits)
+        _quantize(events, event_file, ["MatMul", "LSTM"], all_bits=all_bits)
     else:
-        onnx.save(sentences, folder / SENTENCE_GRAPH)
-        onnx.save(events, folder / EVENT_GRAPH)
+        onnx.save(sentences, sentence_file)
+        onnx.save(events, event_file)
 
 
 def _unfused(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:

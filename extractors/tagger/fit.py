@@ -13,7 +13,7 @@ from torch import Tensor
 from ..training.job import TrainingJob
 from .network import Network
 from .targets import Shares, Target
-from .windows import UNKNOWN_CASE, Window, batch_by_length, encoder_inputs
+from .windows import UNKNOWN_CASE, Window, batch_by_length
 
 HEAD_RATE = 2e-3
 WARM_UP = 0.05
@@ -35,6 +35,7 @@ class Course:
     encoder_rate: float = 2e-4
     batch_pieces: int = 640
     dropout: bool = True
+    seed: int = 0
 
 
 def fit(
@@ -53,7 +54,7 @@ def fit(
 
     network.train(course.dropout)
     for epoch in range(first_epoch, course.epochs):
-        torch.manual_seed(epoch)
+        torch.manual_seed(course.seed * course.epochs + epoch)
         pool = [*targets, *(taught[epoch % len(taught)] if taught else ())]
         losses = torch.cat([last_loss, torch.ones(len(pool) - len(targets))])
         batches = _epoch_batches(pool, losses.tolist(), course, epoch, take_all=bool(taught))
@@ -90,7 +91,7 @@ def _optimizer(network: Network, course: Course) -> torch.optim.AdamW:
 def _epoch_batches(
     targets: Sequence[Target], last_loss: list[float], course: Course, epoch: int, *, take_all: bool
 ) -> list[list[int]]:
-    rng = random.Random(epoch)
+    rng = random.Random(course.seed * course.epochs + epoch)
     hard_share = 1.0 if epoch or take_all else FIRST_SHARE
     chosen = [
         at
@@ -106,7 +107,7 @@ def _epoch_batches(
 def _losses(network: Network, batch: list[Target]) -> tuple[Tensor, Tensor]:
     """Each window's trigger loss, and the summed loss of the batch's roles and realis."""
     windows = [target.window for target in batch]
-    inputs = {name: torch.from_numpy(rows) for name, rows in encoder_inputs(windows).items()}
+    inputs = network.sentences.inputs(windows)
     inputs["cases"][torch.rand(len(batch)) < CASELESS_SHARE] = UNKNOWN_CASE
     inputs["by_other"] = torch.tensor([target.by_other for target in batch])
     trigger_scores, states = network.sentences(**inputs)

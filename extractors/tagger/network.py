@@ -1,5 +1,7 @@
 """The tagger in PyTorch, for training. Its two halves are exported as two ONNX graphs."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel
@@ -7,7 +9,7 @@ from transformers import AutoModel
 from ..labels import FIRST_NAMED
 from ..ontology import Ontology
 from .spec import TaggerSpec
-from .windows import CASES
+from .windows import CASES, Window, encoder_inputs
 
 STATE_SIZE = 256
 LAYERS = 2
@@ -42,11 +44,21 @@ class SentenceReader(nn.Module):
         self.dropout = nn.Dropout(DROPOUT)
         nn.init.constant_(self.per_label.bias[1:], -6.0)  # triggers are rare
 
+    @property
+    def piece_vectors(self) -> Tensor:
+        vectors: Tensor = self.encoder.get_input_embeddings().weight
+        return vectors
+
+    def inputs(self, windows: Sequence[Window]) -> dict[str, Tensor]:
+        """Pieces are looked up outside `forward`, so that several networks' graphs can share one table."""
+        inputs = {name: torch.from_numpy(rows) for name, rows in encoder_inputs(windows).items()}
+        return {"vectors": self.piece_vectors[inputs.pop("pieces")], **inputs}
+
     def forward(
-        self, pieces: Tensor, cases: Tensor, mask: Tensor, by_other: Tensor | None = None
+        self, vectors: Tensor, cases: Tensor, mask: Tensor, by_other: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """`by_other` marks the rows that were labelled apart from the corpus: their habits stay with the mark."""
-        embedded = self.encoder.get_input_embeddings()(pieces) + CASE_SCALE * self.case(cases)
+        """`by_other` marks rows labelled apart from the corpus: their habits stay with the mark."""
+        embedded = vectors + CASE_SCALE * self.case(cases)
         if by_other is not None:
             embedded = embedded + CASE_SCALE * by_other[:, None, None] * self.other_labeller
         hidden = self.dropout(self.encoder(inputs_embeds=embedded, attention_mask=mask).last_hidden_state)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from .network import SentenceReader
-from .windows import Window, encoder_inputs
+from .windows import Window
 
 
 @torch.no_grad()
@@ -22,7 +22,7 @@ def smooth(reader: SentenceReader, samples: Sequence[Window]) -> None:
         peaks[layer] = inputs[0].abs().amax((0, 1))
 
     hooks = [layer.register_forward_pre_hook(note_peaks) for layer in layers]
-    reader(**{name: torch.from_numpy(rows) for name, rows in encoder_inputs(samples).items()})
+    reader(**reader.inputs(samples))
     for layer, hook in zip(layers, hooks, strict=True):
         hook.remove()
         sizes = (peaks[layer] / peaks[layer].median()).clamp(min=1) ** 0.6

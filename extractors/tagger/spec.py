@@ -10,6 +10,8 @@ class TaggerSpec(Struct):
     joint_types: list[list[str]]
     roles: list[str]
     realis: list[str]
+    networks: int = 1
+    """Trained apart, on one table of pieces. Their probabilities are averaged."""
     trigger_threshold: float = 0.4
     argument_threshold: float = 0.4
 

@@ -43,10 +43,11 @@ class Learner:
     targets: list[Target]
 
     @classmethod
-    def start(cls, job: TrainingJob, encoder: str) -> "Learner":
-        torch.manual_seed(0)
+    def start(cls, job: TrainingJob, encoder: str, number: int = 0) -> "Learner":
+        torch.manual_seed(number)
         ontology = job.ontology
-        spec = TaggerSpec(ontology.types, joint_types(job.examples), ontology.all_roles, ontology.realis)
+        joint = joint_types(job.examples)
+        spec = TaggerSpec(ontology.types, joint, ontology.all_roles, ontology.realis, networks=number + 1)
         try:
             tokenizer: Tokenizer = transformers.AutoTokenizer.from_pretrained(encoder).backend_tokenizer
             network = Network(encoder, spec, ontology)
@@ -62,7 +63,8 @@ class Learner:
         return cls(job, spec, tokenizer, network, targets)
 
     def write(self, folder: Path, *, portable: bool = True) -> None:
-        export(self.network, folder, portable=portable)
+        """As the last of the networks in `folder`."""
+        export(self.network, folder, self.spec.networks - 1, portable=portable)
         self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
         write_json(folder / SPEC, self.spec)
 
@@ -83,10 +85,13 @@ def train(job: TrainingJob, folder: Path) -> None:
     student = Learner.start(job, job.tagger.encoder)
     taught = _taught(student, work) if job.tagger.distil else []
     parts = [taught[part::TAUGHT_PARTS] for part in range(TAUGHT_PARTS)] if taught else []
-    # With the teacher's labels there is too much data to overfit, and dropout takes a tenth of the time.
-    course = Course("tagger", job.tagger.epochs, dropout=not taught)
-    fit(student.network, course, student.targets, job, work / "tagger.safetensors", parts)
-    student.write(folder)
+    for number in range(job.tagger.networks):
+        student = Learner.start(job, job.tagger.encoder, number) if number else student
+        name = f"tagger {number + 1}" if number else "tagger"
+        # With the teacher's labels there is too much data to overfit, and dropout takes a tenth of the time.
+        course = Course(name, job.tagger.epochs, dropout=not taught, seed=number)
+        fit(student.network, course, student.targets, job, work / f"tagger-{number}.safetensors", parts)
+        student.write(folder)
 
     spec = student.spec
     eager = Tagger(folder, replace(spec, trigger_threshold=LOWEST, argument_threshold=LOWEST))

@@ -31,6 +31,7 @@ class TaggerRecipe:
     """Unlabelled text. With any, a teacher is trained, and the tagger learns from its reading of this too."""
     teacher: str = "FacebookAI/roberta-base"
     threads: int | None = None
+    networks: int = 1
 
 
 @dataclass(frozen=True)

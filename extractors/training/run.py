@@ -95,10 +95,18 @@ def _digest(
     plan: Plan, documents: list[Labelled], ontology: Ontology, folder: Path | None, parser: str
 ) -> str:
     """Changes with any input, so that a run never takes up the components of a different one."""
-    recipe = metadata.version("hopperd"), parser, plan.tagger.encoder, plan.tagger.teacher, plan.tagger.epochs
+    tagger = plan.tagger
+    recipe = (
+        metadata.version("hopperd"),
+        parser,
+        tagger.encoder,
+        tagger.teacher,
+        tagger.epochs,
+        tagger.networks,
+    )
     digest = hashlib.sha256(msgspec.msgpack.encode((recipe, ontology, documents)))
     data_files = sorted(folder.glob("*.toml") if folder else ())
-    for path in (*plan.unlabelled, *plan.tagger.distil, plan.brown_clusters, *data_files):
+    for path in (*plan.unlabelled, *tagger.distil, plan.brown_clusters, *data_files):
         if path:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -15,6 +15,8 @@ from .weighing import WEIGHTS, Evidence, Regression, Weighing, argument_evidence
 
 FEWEST_OF_EACH = 10
 """With fewer right or wrong cases than this there is nothing to fit, and the panel votes by union."""
+EVENT_BETA = 1.2
+"""Leans to recall: users can filter a doubtful event out, but cannot get a missed one back."""
 
 
 def train(job: TrainingJob, votes: Sequence[Votes], folder: Path) -> None:
@@ -36,7 +38,7 @@ def fit(examples: Sequence[Example], votes: Sequence[Votes]) -> Weighing | None:
         proposals += [(found, gold.get((found.lead.trigger, found.lead.type))) for found in align(cast)]
     events = [event for example in examples for event in example.events]
     cases = [(event_evidence(proposal), fillers is not None) for proposal, fillers in proposals]
-    if not (for_events := _regress(cases, len(events))):
+    if not (for_events := _regress(cases, len(events), EVENT_BETA)):
         return None
 
     argument_cases = [
@@ -48,7 +50,7 @@ def fit(examples: Sequence[Example], votes: Sequence[Votes]) -> Weighing | None:
     return Weighing(for_events, _regress(argument_cases, sum(len(event.arguments) for event in events)))
 
 
-def _regress(cases: list[tuple[Evidence, bool]], gold_count: int) -> Regression | None:
+def _regress(cases: list[tuple[Evidence, bool]], gold_count: int, beta: float = 1.0) -> Regression | None:
     right = [is_right for _, is_right in cases]
     if min(right.count(True), right.count(False)) < FEWEST_OF_EACH:
         return None
@@ -57,4 +59,4 @@ def _regress(cases: list[tuple[Evidence, bool]], gold_count: int) -> Regression 
     model = LogisticRegression(fit_intercept=False, max_iter=500).fit(matrix, right)
     judged = list(zip(model.predict_proba(matrix)[:, 1].tolist(), right, strict=True))
     weights = zip(vectorizer.feature_names_, model.coef_[0].round(3).tolist(), strict=True)
-    return Regression(dict(weights), best_threshold(judged, gold_count))
+    return Regression(dict(weights), best_threshold(judged, gold_count, beta))

@@ -14,6 +14,7 @@ from hopperd.extractors import ExtractionSettings, Pipeline
 from hopperd.extractors.bundle import Bundle
 from hopperd.extractors.labelled import Labelled
 from hopperd.extractors.ontology import RICH_ERE
+from hopperd.extractors.registry import load_extractor
 from hopperd.extractors.training.job import TaggerRecipe
 from hopperd.extractors.training.plan import Plan, choose_ontology
 from hopperd.extractors.training.run import train_bundle
@@ -120,6 +121,7 @@ def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, e
     from hopperd.extractors.ontology import Ontology
     from hopperd.extractors.tagger.export import export
     from hopperd.extractors.tagger.network import Network
+    from hopperd.extractors.tagger.pieces import Pieces
     from hopperd.extractors.tagger.spec import TaggerSpec
 
     network = Network(
@@ -130,16 +132,20 @@ def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, e
     pieces = np.random.default_rng(0).integers(5, 20, size=(3, 11))
     lengths, triggers, types = np.array([11, 4, 7]), np.array([9, 1, 3]), np.array([0, 1, 1])
     mask = (np.arange(11) < lengths[:, None]).astype(np.int64)
-    scores, states = onnxruntime.InferenceSession(tmp_path / "sentences.onnx").run(
-        None, {"pieces": pieces, "cases": pieces % 4, "mask": mask}
+    vectors = Pieces(tmp_path).vectors(pieces)
+    exact = network.sentences.piece_vectors[pieces].numpy()
+    assert np.abs(vectors - exact).max() < np.abs(exact).max() / 250
+    scores, states = onnxruntime.InferenceSession(tmp_path / "sentences-0.onnx").run(
+        None, {"vectors": vectors, "cases": pieces % 4, "mask": mask}
     )
     inputs = {"states": states, "lengths": lengths, "triggers": triggers, "types": types}
-    roles, realis = onnxruntime.InferenceSession(tmp_path / "events.onnx").run(None, inputs)
+    roles, realis = onnxruntime.InferenceSession(tmp_path / "events-0.onnx").run(None, inputs)
 
     for row, length in enumerate(lengths):
         with torch.no_grad():
-            own_pieces = torch.tensor(pieces[None, row, :length])
-            own_scores, own_states = network.sentences(own_pieces, own_pieces % 4, torch.ones(1, length))
+            own_scores, own_states = network.sentences(
+                *(torch.tensor(x[None, row, :length]) for x in (vectors, pieces % 4, mask))
+            )
             own_roles, own_realis = network.events(
                 own_states, *(torch.tensor(x[None, row]) for x in (lengths, triggers, types))
             )
@@ -212,6 +218,24 @@ def test_the_tagger_learns_from_extra_sentences_and_none_is_held_out(tmp_path, e
     assert list(scores["tagger"].by_type) == ["Kitchen.Bake"]
     [event] = Pipeline(ExtractionSettings(models=tmp_path / "out")).extract("Piet washed the pears.").events
     assert (event.type, [filler.text for filler in event.arguments]) == ("Kitchen.Wash", ["Piet", "pears"])
+
+
+def test_two_networks_are_averaged_and_the_fast_profile_runs_the_first(tmp_path, corpus, encoder):
+    out = tmp_path / "out"
+    train(corpus, out, extractors=["tagger"], tagger=TaggerRecipe(encoder, 25, threads=1, networks=2))
+
+    def confidence(profile):
+        bundle, settings = Bundle.open(out), ExtractionSettings(profile=profile, extractors=["tagger"])
+        [mention] = load_extractor("tagger", bundle, settings).tag("Dana baked the onions.", [(0, 22)])
+        assert [filler.role for filler in mention.arguments] == ["Cook", "Food"]
+        return mention.confidence
+
+    both, first = confidence("default"), confidence("fast")
+    for graph in ("sentences", "events"):
+        (out / "tagger" / f"{graph}-1.onnx").replace(out / "tagger" / f"{graph}-0.onnx")
+    second = confidence("fast")
+    assert first != pytest.approx(second, abs=1e-4)
+    assert both == pytest.approx((first + second) / 2, abs=1e-5)
 
 
 def test_a_corpus_of_bare_triggers_trains(tmp_path, encoder):
