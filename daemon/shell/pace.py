@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -16,11 +17,14 @@ def pace_fetches(consumer: AIOKafkaConsumer, gather_seconds: float = 0) -> None:
     fetcher = consumer._fetcher
     fetch = fetcher._proc_fetch_request
 
-    async def paced_fetch(assignment: Any, node: int, request: Any) -> bool:
+    def paced_fetch(assignment: Any, node: int, request: Any) -> Coroutine[None, None, bool]:
         # Kafka holds a fetch until it has a record. This one leaves out the partitions with records in
-        # hand, which would starve for as long as it is held.
+        # hand, which would starve for as long as it is held. Look now: once a task starts, they may be gone.
         wait = SHORT_WAIT_SECONDS if fetcher._records else LONG_WAIT_SECONDS
         request._max_wait_ms = int(1000 * wait)
+        return fetch_for(wait, assignment, node, request)
+
+    async def fetch_for(wait: float, assignment: Any, node: int, request: Any) -> bool:
         with suppress(asyncio.CancelledError):  # as aiokafka's own fetch does
             await asyncio.sleep(gather_seconds)
             deadline = time.monotonic() + wait - SHORT_WAIT_SECONDS / 2
