@@ -109,7 +109,7 @@ def test_the_weighted_vote_does_not_count_an_absent_extractor_as_against():
 
 
 def test_a_hint_stands_only_where_the_learned_vote_finds_it_backed():
-    hint = replace(mention(0, 4, ATTACK, ("Target", 5, 9), confidence=0.3), hint=True)
+    hint = replace(mention(0, 4, ATTACK, ("Target", 5, 9), confidence=0.5), hint=True)
     silent = {name: [] for name in EXTRACTORS}
     for vote in VOTES.values():
         assert vote.decide({"tagger": [hint]}) == vote.decide(silent | {"tagger": [hint]}) == []
