@@ -37,6 +37,9 @@ class Course:
     dropout: bool = True
     seed: int = 0
 
+    def seed_of(self, epoch: int) -> int:
+        return self.seed * self.epochs + epoch
+
 
 def fit(
     network: Network,
@@ -54,7 +57,7 @@ def fit(
 
     network.train(course.dropout)
     for epoch in range(first_epoch, course.epochs):
-        torch.manual_seed(course.seed * course.epochs + epoch)
+        torch.manual_seed(course.seed_of(epoch))
         pool = [*targets, *(taught[epoch % len(taught)] if taught else ())]
         losses = torch.cat([last_loss, torch.ones(len(pool) - len(targets))])
         batches = _epoch_batches(pool, losses.tolist(), course, epoch, take_all=bool(taught))
@@ -91,7 +94,7 @@ def _optimizer(network: Network, course: Course) -> torch.optim.AdamW:
 def _epoch_batches(
     targets: Sequence[Target], last_loss: list[float], course: Course, epoch: int, *, take_all: bool
 ) -> list[list[int]]:
-    rng = random.Random(course.seed * course.epochs + epoch)
+    rng = random.Random(course.seed_of(epoch))
     hard_share = 1.0 if epoch or take_all else FIRST_SHARE
     chosen = [
         at
