@@ -43,7 +43,7 @@ SHARED_TYPES = {
 
 def predict(pipeline, corpus):
     gold = list(read_labelled(corpus / "dev.jsonl.gz"))
-    return gold, [as_labelled(pipeline.process(Document(id=d.id, text=d.text))[0]) for d in gold]
+    return gold, [as_labelled(pipeline.events(Document(id=d.id, text=d.text))) for d in gold]
 
 
 def on_peoples_labels(name, gold, predicted):

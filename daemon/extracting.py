@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -12,6 +12,7 @@ import msgspec
 
 from ..extractors.assemble import Assembler
 from ..extractors.bundle import Bundle
+from ..extractors.pipeline import Pipeline
 from ..extractors.registry import chosen_extractors
 from ..extractors.tac import same_span
 from ..extractors.tac.eal import write_eal
@@ -21,13 +22,14 @@ from ..topics.dates import instant
 from ..topics.errors import HopperdError, RejectedDocumentError
 from ..topics.records import EventsRecord, HoppersRecord
 from ..topics.sources import BadRecord, Entry, Origin, Reader
-from .extraction_workers import extract_in_order
+from .extraction_workers import Result, Work, extract_in_order
 from .output import RecordFormat, ResultTopic, record_writer
 from .settings import Settings
 from .tally import Tally
 
 Format = RecordFormat | Literal["tbf", "eal", "html"]
-Writer = Callable[[EventsRecord, HoppersRecord, Origin | None], object]
+Writer = Callable[[Result, Origin | None], object]
+BothRecords = tuple[EventsRecord, HoppersRecord]
 
 SUPERSEDED = "replaced by a newer version"
 
@@ -52,20 +54,25 @@ def extract_files(
     # Only a stream of events lets a later record stand for an earlier one.
     if topic != "events" or format not in (None, "jsonl", "text"):
         entries = _last_versions(entries, tally, by_file=format in ("tbf", "eal"))
-    if format == "html":
-        writer = _page_writer(out, panel)
-    elif format == "tbf" or format == "eal":
-        writer = _tac_writer(out)
-    else:
-        writer = _topic_writer(format, topic, settings)
     prints_as_it_goes = sys.stdout.isatty() and topic != "incidents" and not out
-    with writer as write, tally.following(reader, shown=not prints_as_it_goes):
-        for entry, outcome in extract_in_order(entries, extraction, workers, reader.total_bytes):
-            if isinstance(outcome, BadRecord):
-                tally.report(outcome)
-            else:
-                write(*outcome, entry.origin)
-                tally.count()
+
+    def run(work: Work[Result], writer: AbstractContextManager[Writer[Result]]) -> None:
+        with writer as write, tally.following(reader, shown=not prints_as_it_goes):
+            for entry, outcome in extract_in_order(entries, extraction, work, workers, reader.total_bytes):
+                if isinstance(outcome, BadRecord):
+                    tally.report(outcome)
+                else:
+                    write(outcome, entry.origin)
+                    tally.count()
+
+    if format == "html":
+        run(Pipeline.process, _page_writer(out, panel))
+    elif format == "tbf" or format == "eal":
+        run(Pipeline.events, _tac_writer(out))
+    elif topic == "events":
+        run(Pipeline.events, _events_writer(format))
+    else:
+        run(Pipeline.process, _topic_writer(format, topic, settings))
     return tally
 
 
@@ -113,21 +120,29 @@ def _last_versions(entries: Iterator[Entry], tally: Tally, *, by_file: bool) -> 
 
 
 @contextmanager
-def _topic_writer(format: RecordFormat | None, topic: ResultTopic, settings: Settings) -> Iterator[Writer]:
+def _events_writer(format: RecordFormat | None) -> Iterator[Writer[EventsRecord]]:
+    write = record_writer(sys.stdout.buffer, format, "events")
+    yield lambda events, _: write(events)
+
+
+@contextmanager
+def _topic_writer(
+    format: RecordFormat | None, topic: ResultTopic, settings: Settings
+) -> Iterator[Writer[BothRecords]]:
     write = record_writer(sys.stdout.buffer, format, topic)
-    if topic != "incidents":
-        yield lambda events, hoppers, _: write(hoppers if topic == "hoppers" else events)
+    if topic == "hoppers":
+        yield lambda records, _: write(records[1])
         return
     from ..extractors.incidents.batch import Incidents
 
     with closing(Incidents(settings.incidents)) as incidents:
-        yield lambda events, hoppers, _: incidents.add(events, hoppers)
+        yield lambda records, _: incidents.add(*records)
         for incident in incidents.records():
             write(incident)
 
 
 @contextmanager
-def _page_writer(out: Path | None, panel: list[str]) -> Iterator[Writer]:
+def _page_writer(out: Path | None, panel: list[str]) -> Iterator[Writer[BothRecords]]:
     from .web.article import Article
     from .web.rendering import article_file
 
@@ -137,14 +152,14 @@ def _page_writer(out: Path | None, panel: list[str]) -> Iterator[Writer]:
         except OSError as error:
             raise HopperdError(f"Cannot write {out} ({error.strerror}): choose another --out.") from error
         write = stack.enter_context(article_file(stream))
-        yield lambda events, hoppers, _: write(Article(events, hoppers, panel))
+        yield lambda records, _: write(Article(*records, panel))
 
 
 @contextmanager
-def _tac_writer(out: Path | None) -> Iterator[Writer]:
+def _tac_writer(out: Path | None) -> Iterator[Writer[EventsRecord]]:
     names: set[str] = set()
 
-    def write_tac(events: EventsRecord, _: HoppersRecord, origin: Origin | None) -> None:
+    def write_tac(events: EventsRecord, origin: Origin | None) -> None:
         name = origin.name if origin else events.id
         if name in names:  # a file of the same name in another folder
             name = f"{name}-{events.id}"

@@ -9,19 +9,20 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import lru_cache, partial
 from queue import Queue
+from typing import TypeVar
 
 from ..extractors.pipeline import Pipeline
 from ..extractors.settings import ExtractionSettings
 from ..topics.errors import HopperdError
-from ..topics.records import EventsRecord, HoppersRecord
+from ..topics.records import Document
 from ..topics.sources import BadRecord, Entry
 
 LARGE_INPUT_BYTES = 100_000
 """About the text that one core gets through while another loads the models."""
 QUEUED_PER_WORKER = 4
 
-Outcome = tuple[EventsRecord, HoppersRecord] | BadRecord
-_Job = tuple[Entry, Callable[[], Outcome]]
+Result = TypeVar("Result")
+Work = Callable[[Pipeline, Document], Result]
 
 
 def usable_cores() -> int:
@@ -29,14 +30,19 @@ def usable_cores() -> int:
 
 
 def extract_in_order(
-    entries: Iterator[Entry], settings: ExtractionSettings, workers: int, input_bytes: int | None
-) -> Iterator[tuple[Entry, Outcome]]:
+    entries: Iterator[Entry],
+    settings: ExtractionSettings,
+    work: Work[Result],
+    workers: int,
+    input_bytes: int | None,
+) -> Iterator[tuple[Entry, Result | BadRecord]]:
     """Each outcome comes as soon as those before it have, and reading keeps only a few documents ahead."""
+    extract = partial(_extract, settings.model_dump_json(), work)
     if workers == 1 or (input_bytes or 0) < LARGE_INPUT_BYTES:
         # A pipe or a packed file may still turn out to be large.
         done = 0
         for entry in entries:
-            yield entry, _extract(settings.model_dump_json(), entry)
+            yield entry, extract(entry)
             done += len(entry.document.text)
             if workers > 1 and done > LARGE_INPUT_BYTES:
                 _pipeline.cache_clear()
@@ -45,7 +51,7 @@ def extract_in_order(
         else:
             return
     try:
-        yield from _extract_in_workers(entries, settings, workers)
+        yield from _extract_in_workers(entries, extract, workers)
     except BrokenExecutor as error:
         raise HopperdError(
             "A worker process died, perhaps for lack of memory: try again with fewer --workers."
@@ -53,12 +59,11 @@ def extract_in_order(
 
 
 def _extract_in_workers(
-    entries: Iterator[Entry], settings: ExtractionSettings, workers: int
-) -> Iterator[tuple[Entry, Outcome]]:
-    jobs: Queue[_Job | Exception | None] = Queue(QUEUED_PER_WORKER * workers)
+    entries: Iterator[Entry], extract: Callable[[Entry], Result], workers: int
+) -> Iterator[tuple[Entry, Result]]:
+    jobs: Queue[tuple[Entry, Callable[[], Result]] | Exception | None] = Queue(QUEUED_PER_WORKER * workers)
     # Not forked: this process has threads, and perhaps ONNX Runtime's.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    extract = partial(_extract, settings.model_dump_json())
 
     def submit_all() -> None:
         try:
@@ -101,9 +106,9 @@ def _pipeline(settings_json: str) -> Pipeline:
         gc.enable()
 
 
-def _extract(settings_json: str, entry: Entry) -> Outcome:
+def _extract(settings_json: str, work: Work[Result], entry: Entry) -> Result | BadRecord:
     pipeline = _pipeline(settings_json)
     try:
-        return pipeline.process(entry.document)
+        return work(pipeline, entry.document)
     except Exception as error:  # as in the daemon, one document's fault does not stop the rest
         return BadRecord(entry.place, "failed", f"Extraction failed ({error!r:.200}): please report this.")

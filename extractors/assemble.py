@@ -35,6 +35,13 @@ class Assembler:
         votes: Votes,
         missing: Sequence[str] = (),
     ) -> tuple[EventsRecord, HoppersRecord]:
+        events = self.events(document, parse, votes, missing)
+        hoppers = describe_hoppers(document, parse, events.events)
+        return events, HoppersRecord(**self._shared_fields(document, missing), hoppers=hoppers)
+
+    def events(
+        self, document: Document, parse: Parse, votes: Votes, missing: Sequence[str] = ()
+    ) -> EventsRecord:
         """`votes` has an entry for each extractor that answered, and `missing` names the others."""
         elected = [
             choice
@@ -61,16 +68,15 @@ class Assembler:
             )
             for number, (choice, hopper) in enumerate(zip(elected, hoppers, strict=True), 1)
         ]
-        shared: dict[str, Any] = document.own_fields() | {
+        return EventsRecord(**self._shared_fields(document, missing), text=document.text, events=events)
+
+    def _shared_fields(self, document: Document, missing: Sequence[str]) -> dict[str, Any]:
+        return document.own_fields() | {
             "schema": SCHEMA,
             "complete": not missing,
             "missing": sorted(missing),
             "models": self._version,
         }
-        return (
-            EventsRecord(**shared, text=document.text, events=events),
-            HoppersRecord(**shared, hoppers=describe_hoppers(document, parse, events)),
-        )
 
 
 def _chosen_types(bundle: Bundle, settings: ExtractionSettings) -> set[str]:

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..topics.admission import admit
+from ..topics.annotations import Parse
 from ..topics.records import Document, EventsRecord, HoppersRecord
 from .assemble import Assembler
 from .bundle import Bundle
 from .preprocess import load_preprocessor
 from .registry import chosen_extractors, load_extractor
 from .settings import ExtractionSettings
+from .vote.align import Votes
 
 
 class Pipeline:
@@ -31,15 +33,19 @@ class Pipeline:
 
         Raises RejectedDocumentError for what the daemon would send to `dead`.
         """
-        return self.process(self.admit(document))[0]
+        return self.events(self.admit(document))
 
     def admit(self, document: str | Mapping[str, Any]) -> Document:
         raw = {"text": document} if isinstance(document, str) else document
         return admit(raw, max_text_bytes=self.settings.max_text_bytes)
 
     def process(self, document: Document) -> tuple[EventsRecord, HoppersRecord]:
-        parse = self._preprocessor.parse(document.text)
-        votes = {
-            name: extractor.extract(document.text, parse) for name, extractor in self._extractors.items()
-        }
-        return self._assembler.assemble(document, parse, votes)
+        return self._assembler.assemble(document, *self._read(document.text))
+
+    def events(self, document: Document) -> EventsRecord:
+        """The first record of `process`, without the work of the second."""
+        return self._assembler.events(document, *self._read(document.text))
+
+    def _read(self, text: str) -> tuple[Parse, Votes]:
+        parse = self._preprocessor.parse(text)
+        return parse, {name: extractor.extract(text, parse) for name, extractor in self._extractors.items()}

@@ -27,7 +27,7 @@ def score_systems(bundle: Bundle, examples: Sequence[Example], votes: Sequence[V
 
 def score_votes(assembler: Assembler, examples: Sequence[Example], votes: Sequence[Votes]) -> Scores:
     predicted = [
-        as_labelled(assembler.assemble(Document(id=example.id, text=example.text), example.parse, cast)[0])
+        as_labelled(assembler.events(Document(id=example.id, text=example.text), example.parse, cast))
         for example, cast in zip(examples, votes, strict=True)
     ]
     return score(examples, predicted)

@@ -67,9 +67,9 @@ def test_rejected_documents_are_reported_and_give_no_result(extract):
 
 
 def test_a_document_that_breaks_an_extractor_costs_only_itself(extract, monkeypatch):
-    process = Pipeline.process
+    events = Pipeline.events
     monkeypatch.setattr(
-        Pipeline, "process", lambda self, each: 1 / 0 if each.id == "a" else process(self, each)
+        Pipeline, "events", lambda self, each: 1 / 0 if each.id == "a" else events(self, each)
     )
     result = extract([{"id": id, "text": ARREST} for id in "ab"])
     assert (result.exit_code, [record["id"] for record in records(result)]) == (1, ["b"])
