@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from ...topics.annotations import Mention
@@ -14,8 +13,7 @@ from ..lexicon import open_lexicon
 from ..linear.matrix import MatrixBuilder, compact
 from ..linear.passive_aggressive import AveragedWeights, step_size
 from ..linear.weights import Weights
-from ..preprocess import load_preprocessor
-from ..settings import ExtractionSettings
+from ..training.examples import without_parser
 from ..training.job import Example, TrainingJob
 from .features import make_arcs
 from .model import WEIGHTS, best_arcs
@@ -73,9 +71,7 @@ def fit(forests: Sequence[Forest], features: int, epochs: Iterable[int]) -> Floa
 
 
 def train(job: TrainingJob, folder: Path) -> None:
-    plain = load_preprocessor(ExtractionSettings(profile="fast"))
-    without_parser = [replace(example, parse=plain.parse(example.text)) for example in job.examples]
-    for profile, examples in (("default", job.examples), ("fast", without_parser)):
+    for profile, examples in (("default", job.examples), ("fast", list(without_parser(job.examples)))):
         _learn(job, examples).save(folder / WEIGHTS[profile])
 
 

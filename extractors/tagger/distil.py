@@ -13,7 +13,7 @@ from ..labels import FIRST_NAMED, Floats
 from ..preprocess import load_preprocessor
 from ..settings import ExtractionSettings
 from ..training.job import TrainingJob
-from .extractor import Reading, Tagger
+from .model import Reading, Tagger
 from .targets import EventTarget, Shares, Target
 from .windows import Window, make_windows
 

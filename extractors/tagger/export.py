@@ -1,4 +1,4 @@
-"""The trained network becomes two int8 ONNX graphs and a table of pieces."""
+"""The trained network becomes two int8 ONNX graphs."""
 
 import logging
 import tempfile
@@ -13,9 +13,8 @@ from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 from torch import Tensor, nn
 
-from .extractor import EVENT_GRAPH, SENTENCE_GRAPH
+from .graphs import EVENT_GRAPH, SENTENCE_GRAPH
 from .network import STATE_SIZE, Network
-from .pieces import write_pieces
 
 PER_PIECE = {0: "rows", 1: "length"}
 PER_ROW = {0: "rows"}
@@ -27,7 +26,6 @@ def export(
     """Graphs that are not `portable` are for this machine alone, and more exact if it has VNNI."""
     all_bits = not portable and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
     network.eval()
-    folder.mkdir(parents=True, exist_ok=True)
     lengths = torch.tensor([7, 5])
     mask = (torch.arange(7) < lengths[:, None]).long()
     sentences = _trace(
@@ -59,7 +57,6 @@ def export(
     nodes = [part for node in sentences.graph.node for part in _unfused(node)]
     del sentences.graph.node[:]
     sentences.graph.node.extend(nodes)
-    write_pieces(network.sentences.piece_vectors.numpy(), folder)
     sentence_file, event_file = folder / SENTENCE_GRAPH.format(number), folder / EVENT_GRAPH.format(number)
     if int8:
         _quantize(sentences, sentence_file, ["MatMul", "Gather", "Attention"], all_bits=all_bits)

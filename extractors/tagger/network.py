@@ -50,9 +50,8 @@ class SentenceReader(nn.Module):
         return vectors
 
     def inputs(self, windows: Sequence[Window]) -> dict[str, Tensor]:
-        """Pieces are looked up outside `forward`, so that several networks' graphs can share one table."""
-        inputs = {name: torch.from_numpy(rows) for name, rows in encoder_inputs(windows).items()}
-        return {"vectors": self.piece_vectors[inputs.pop("pieces")], **inputs}
+        inputs = encoder_inputs(windows, self.piece_vectors.numpy().__getitem__)
+        return {name: torch.from_numpy(rows) for name, rows in inputs.items()}
 
     def forward(
         self, vectors: Tensor, cases: Tensor, mask: Tensor, by_other: Tensor | None = None

@@ -1,6 +1,6 @@
 """Labelled documents become the windows and label distributions that the network learns from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,6 @@ from ...topics.annotations import Mention
 from ...topics.records import Span
 from ..labelled import Labelled
 from ..labels import Scheme
-from ..training.job import Example
 from .spec import TaggerSpec
 from .windows import Window, make_windows
 
@@ -43,7 +42,7 @@ def make_targets(
 ) -> Iterator[Target]:
     trigger_scheme, role_scheme = spec.trigger_scheme(), spec.role_scheme()
     for example in examples:
-        for window in make_windows(tokenizer, example.text, _sentences(example)):
+        for window in make_windows(tokenizer, example.text, example.sentences or [(0, len(example.text))]):
             start, end = window.span_of(range(len(window.words)))
             events = [event for event in example.events if start <= event.trigger[0] < end]
             yield Target(
@@ -52,14 +51,6 @@ def make_targets(
                 list(_event_targets(window, events, spec, role_scheme)),
                 by_other,
             )
-
-
-def _sentences(example: Labelled) -> Iterable[Span]:
-    if example.sentences:
-        return example.sentences
-    if isinstance(example, Example):
-        return map(example.parse.span_of, example.parse.sentences)
-    return [(0, len(example.text))]
 
 
 def _event_targets(

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ...topics.records import Span
+from ..labels import Floats
 
 WINDOW_PIECES = 160
 CONTEXT_PIECES = 40
@@ -114,16 +116,21 @@ def batch_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
     return batches
 
 
-def pad(rows: Sequence[Sequence[int]]) -> Integers:
-    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
+def pad(rows: Sequence[list[int] | Floats]) -> NDArray[Any]:
+    """One array, with zeros after each of the shorter rows."""
+    first = np.asarray(rows[0])
+    padded = np.zeros((len(rows), max(map(len, rows)), *first.shape[1:]), first.dtype)
     for at, row in enumerate(rows):
         padded[at, : len(row)] = row
     return padded
 
 
-def encoder_inputs(windows: Sequence[Window]) -> dict[str, Integers]:
+def encoder_inputs(
+    windows: Sequence[Window], vectors_of: Callable[[Integers], Floats]
+) -> dict[str, NDArray[Any]]:
+    """Pieces are looked up outside the encoder, so that several networks can share one table."""
     return {
-        "pieces": pad([window.pieces for window in windows]),
+        "vectors": vectors_of(pad([window.pieces for window in windows])),
         "cases": pad([window.cases for window in windows]),
         "mask": pad([[1] * len(window.pieces) for window in windows]),
     }

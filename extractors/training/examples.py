@@ -4,12 +4,14 @@ import hashlib
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from ...topics.annotations import Parse
 from ..labelled import Labelled
-from ..preprocess import Preprocessor
+from ..preprocess import Preprocessor, load_preprocessor
+from ..settings import ExtractionSettings
 from .job import Example
 from .kept import kept
 
@@ -32,4 +34,16 @@ def parse_examples(
     for document in documents:
         parse = cached_parse(document.text, preprocessor, work_folder)
         events = [event for event in document.events if parse.tokens_in(event.trigger)]
-        yield Example(**asdict(replace(document, events=events)), parse=parse)
+        yield _example(replace(document, events=events), parse)
+
+
+def without_parser(documents: Iterable[Labelled]) -> Iterator[Example]:
+    """As the fast profile sees them."""
+    plain = load_preprocessor(ExtractionSettings(profile="fast"))
+    return (_example(document, plain.parse(document.text)) for document in documents)
+
+
+def _example(document: Labelled, parse: Parse) -> Example:
+    sentences = document.sentences or list(map(parse.span_of, parse.sentences))
+    fields: dict[str, Any] = asdict(document) | {"sentences": sentences, "parse": parse}
+    return Example(**fields)

@@ -1,6 +1,7 @@
 """Confidence thresholds that give the best F1 on the held-out slice."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,23 +25,40 @@ def best_threshold(judged: Sequence[tuple[float, bool]], gold_count: int, beta: 
     return float(CHOICES[smooth.argmax()])
 
 
-def best_thresholds(eager: Extractor, job: TrainingJob, name: str) -> tuple[float, float]:
-    """The trigger and the argument threshold for an extractor that now keeps all above LOWEST."""
-    triggers: list[tuple[float, bool]] = []
-    arguments: list[tuple[float, float, bool]] = []
+@dataclass
+class Judged:
+    """An extractor's confidence in each prediction on the held-out slice, and whether it is right."""
+
+    gold_triggers: int = 0
+    gold_arguments: int = 0
+    triggers: list[tuple[float, bool]] = field(default_factory=list)
+    arguments: list[tuple[float, float, bool]] = field(default_factory=list)
+    """Each starts with its trigger's confidence."""
+
+    def best_thresholds(self) -> tuple[float, float]:
+        """For triggers, and then for the arguments of those that pass."""
+        for_triggers = best_threshold(self.triggers, self.gold_triggers)
+        kept = [
+            (confidence, right) for trigger, confidence, right in self.arguments if trigger > for_triggers
+        ]
+        return for_triggers, best_threshold(kept, self.gold_arguments)
+
+
+def judge(eager: Extractor, job: TrainingJob, name: str) -> Judged:
+    """`eager` keeps all above LOWEST."""
+    judged = Judged()
     for example in job.track(job.held_out, f"{name}, thresholds"):
         gold = {
             (event.trigger, event.type): {(filler.role, filler.span) for filler in event.arguments}
             for event in example.events
         }
+        judged.gold_triggers += len(example.events)
+        judged.gold_arguments += sum(len(event.arguments) for event in example.events)
         for mention in eager.extract(example.text, example.parse):
             fillers = gold.get((mention.trigger, mention.type))
-            triggers.append((mention.confidence, fillers is not None))
-            arguments.extend(
+            judged.triggers.append((mention.confidence, fillers is not None))
+            judged.arguments.extend(
                 (mention.confidence, filler.confidence, (filler.role, filler.span) in (fillers or ()))
                 for filler in mention.arguments
             )
-    events = [event for example in job.held_out for event in example.events]
-    trigger_threshold = best_threshold(triggers, len(events))
-    kept = [(confidence, right) for trigger, confidence, right in arguments if trigger > trigger_threshold]
-    return trigger_threshold, best_threshold(kept, sum(len(event.arguments) for event in events))
+    return judged

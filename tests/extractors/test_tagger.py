@@ -1,9 +1,11 @@
+from itertools import accumulate, pairwise
+
 import numpy as np
 import pytest
 from hopperd.extractors.bundle import SHIPPED
 from hopperd.extractors.labels import Scheme
 from hopperd.extractors.tagger.context import Reckoning, realis_in_context
-from hopperd.extractors.tagger.extractor import Tagger
+from hopperd.extractors.tagger.model import WINDOWS_IN_HAND, Tagger
 from hopperd.extractors.tagger.windows import WINDOW_PIECES, batch_by_length, make_windows
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,6 +76,13 @@ def test_padding_beside_a_longer_sentence_changes_little():
     [padded] = TAGGER.tag(short + long, [(0, len(short)), (len(short), len(short + long))])
     assert [filler.span for filler in padded.arguments] == [filler.span for filler in alone.arguments]
     assert padded.confidence == pytest.approx(alone.confidence, abs=0.05)
+
+
+def test_a_document_of_more_windows_than_are_kept_in_hand_loses_no_event():
+    pair = "Rebels shelled the town. ", "It was a mild day. "
+    bounds = list(accumulate(map(len, pair * WINDOWS_IN_HAND), initial=0))
+    found = TAGGER.tag("".join(pair * WINDOWS_IN_HAND), pairwise(bounds))
+    assert [mention.trigger[0] for mention in found] == [start + 7 for start in bounds[:-1:2]]
 
 
 def reckoning(type, *realis):

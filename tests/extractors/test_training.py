@@ -14,6 +14,7 @@ from hopperd.extractors import ExtractionSettings, Pipeline
 from hopperd.extractors.bundle import Bundle
 from hopperd.extractors.labelled import Labelled
 from hopperd.extractors.ontology import RICH_ERE
+from hopperd.extractors.preprocess import load_preprocessor
 from hopperd.extractors.registry import load_extractor
 from hopperd.extractors.training.job import TaggerRecipe
 from hopperd.extractors.training.plan import Plan, choose_ontology
@@ -76,14 +77,19 @@ def train(corpus, out, **plan):
     return train_bundle(Plan([corpus], out, **plan), Progress(disable=True))
 
 
+def train_command(corpus, out, encoder, *options):
+    command = [Path(sys.executable).with_name("hopperd"), "train", corpus, "--out", out]
+    result = subprocess.run(
+        [*command, "--encoder", encoder, "--threads=1", *options], capture_output=True, text=True, check=False
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, corpus, encoder):
     out = tmp_path_factory.mktemp("trained") / "kitchen"
-    command = [Path(sys.executable).with_name("hopperd"), "train", corpus, "--out", out]
-    options = ["--encoder", encoder, "--epochs", "40", "--threads", "1"]
-    result = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stderr
-    return out, result
+    return out, train_command(corpus, out, encoder, "--epochs=40")
 
 
 def test_the_bundle_holds_what_the_ontology_allows_and_says_what_it_lacks(trained):
@@ -121,7 +127,7 @@ def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, e
     from hopperd.extractors.ontology import Ontology
     from hopperd.extractors.tagger.export import export
     from hopperd.extractors.tagger.network import Network
-    from hopperd.extractors.tagger.pieces import Pieces
+    from hopperd.extractors.tagger.pieces import Pieces, write_pieces
     from hopperd.extractors.tagger.spec import TaggerSpec
 
     network = Network(
@@ -129,6 +135,7 @@ def test_the_exported_graphs_score_as_the_network_does_under_padding(tmp_path, e
     )
     torch.nn.init.normal_(network.sentences.case.weight)
     export(network, tmp_path, int8=False)
+    write_pieces(network.sentences.piece_vectors.numpy(), tmp_path)
     pieces = np.random.default_rng(0).integers(5, 20, size=(3, 11))
     lengths, triggers, types = np.array([11, 4, 7]), np.array([9, 1, 3]), np.array([0, 1, 1])
     mask = (np.arange(11) < lengths[:, None]).astype(np.int64)
@@ -221,12 +228,22 @@ def test_the_tagger_learns_from_extra_sentences_and_none_is_held_out(tmp_path, e
 
 
 def test_two_networks_are_averaged_and_the_fast_profile_runs_the_first(tmp_path, corpus, encoder):
-    out = tmp_path / "out"
-    train(corpus, out, extractors=["tagger"], tagger=TaggerRecipe(encoder, 25, threads=1, networks=2))
+    out, text = tmp_path / "out", "Dana baked the onions."
+    sentences = write_corpus(
+        tmp_path / "sentences.jsonl",
+        [{"id": "s", "text": "Ivo roasted it.", "events": [{"trigger": [4, 11], "type": "Kitchen.Roast"}]}],
+    )
+    train_command(
+        corpus, out, encoder, "--extractor=tagger", "--epochs=25", "--networks=2", "--sentences", sentences
+    )
+    assert "Kitchen.Roast" in Bundle.open(out).ontology.types
+    (out / "tagger" / "fast.json").unlink()  # or it would temper the first network
+    parse = load_preprocessor(ExtractionSettings(profile="fast")).parse(text)
 
     def confidence(profile):
         bundle, settings = Bundle.open(out), ExtractionSettings(profile=profile, extractors=["tagger"])
-        [mention] = load_extractor("tagger", bundle, settings).tag("Dana baked the onions.", [(0, 22)])
+        mentions = load_extractor("tagger", bundle, settings).extract(text, parse)
+        [mention] = [each for each in mentions if each.trigger == (5, 10)]
         assert [filler.role for filler in mention.arguments] == ["Cook", "Food"]
         return mention.confidence
 
