@@ -190,6 +190,17 @@ def onion():
     return content
 
 
+def repeated(text, rows):
+    column = pyarrow.DictionaryArray.from_arrays(pyarrow.repeat(0, rows), [text])
+    return as_parquet(
+        column,
+        compression="zstd",
+        store_schema=False,
+        dictionary_pagesize_limit=64 * MIB,
+        write_statistics=False,
+    )
+
+
 FEED = "<rss><channel><item><title>&e10;</title></item></channel></rss>"
 BOMBS = {
     "zeros.jsonl.gz": lambda: gigabyte(gzip.compress, b"\0"),
@@ -201,6 +212,7 @@ BOMBS = {
     "bzip2.zip": lambda: zipped({"a.txt": bytes(48 * MIB)}, zipfile.ZIP_BZIP2),
     "onion.gz": onion,
     "cell.parquet": lambda: as_parquet(["a" * 64 * MIB], compression="zstd"),
+    "one-value-in-every-row.parquet": lambda: repeated("a" * 20 * MIB, 1_000_000),
     "laughs.xml": lambda: laughs(FEED).encode(),
     "laughs.rss": lambda: laughs(FEED).replace("?>", ' encoding="utf-16"?>').encode("utf-16"),
     "laughs.sgm": lambda: laughs("<DOC><TEXT>&e10;</TEXT></DOC>").encode(),

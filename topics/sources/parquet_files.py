@@ -13,7 +13,7 @@ from .columns import require_columns
 from .items import Found, ReadOptions, Row
 from .streams import BUFFER_BYTES, Member, blaming_the_input
 
-_BATCH_ROWS = 16
+_BATCH_ROWS = 4
 
 
 def read(member: Member, options: ReadOptions) -> Iterator[Found]:
@@ -22,13 +22,16 @@ def read(member: Member, options: ReadOptions) -> Iterator[Found]:
         require_columns(table.schema_arrow.names, options.fields)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
-        member.expansion.expect(
-            sum(chunk.total_compressed_size for chunk in chunks),
-            sum(chunk.total_uncompressed_size for chunk in chunks),
-        )
-        batches = table.iter_batches(_BATCH_ROWS, use_threads=False)
-        rows = (row for batch in batches for row in _in_microseconds(batch).to_pylist())
-        yield from (Row(f"{member.name}, row {number}", row) for number, row in enumerate(rows, 1))
+        packed = sum(chunk.total_compressed_size for chunk in chunks)
+        member.expansion.expect(packed, sum(chunk.total_uncompressed_size for chunk in chunks))
+        decoded = number = 0
+        for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+            # The stated sizes count a dictionary's value once, however many rows repeat it.
+            decoded += batch.nbytes
+            member.expansion.expect(packed, decoded)
+            for row in _in_microseconds(batch).to_pylist():
+                number += 1
+                yield Row(f"{member.name}, row {number}", row)
 
 
 def _in_microseconds(batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
