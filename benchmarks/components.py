@@ -6,6 +6,7 @@ Then it times texts that are hard on an extractor at two sizes, ten times apart.
 """
 
 import argparse
+import gc
 import random
 import string
 import time
@@ -75,6 +76,7 @@ def main():
     entries = (entry for entry in Reader([given.articles_file], ReadOptions()) if isinstance(entry, Entry))
     documents = [entry.document for entry in islice(entries, given.articles)]
     components, plain, stopwatch = Components(), plain_spacy(), Stopwatch()
+    gc.freeze()  # as the workers do, or one walk over the models would outweigh a cheap component
     for document in documents:
         with stopwatch(SPACY):
             plain(document.text)

@@ -8,22 +8,24 @@ import gzip
 import json
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 LABELS = Path(__file__).with_name("sentences.jsonl.gz")
 
 
-def records(path):
+def records(path: Path) -> Iterator[Any]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         yield from map(json.loads, lines)
 
 
-def flat_text(article):
+def flat_text(article: dict[str, Any]) -> str:
     return " ".join(f"{article.get('title') or ''} {article['text']}".split())
 
 
-def joined(labels, corpora):
-    texts = {}
+def joined(labels: Path, corpora: Path) -> Iterator[dict[str, object]]:
+    texts: dict[str, dict[str, str]] = {}
     for file, id, checksum, sentences in records(labels):
         if file not in texts:
             texts[file] = {article["id"]: flat_text(article) for article in records(corpora / file)}
@@ -38,7 +40,9 @@ def joined(labels, corpora):
             }
 
 
-def event(start, end, type, realis, arguments):
+def event(
+    start: int, end: int, type: str, realis: str, arguments: list[tuple[str, int, int]]
+) -> dict[str, object]:
     fillers = [{"role": role, "span": span} for role, *span in arguments]
     return {"trigger": [start, end], "type": type, "realis": realis, "arguments": fillers}
 
