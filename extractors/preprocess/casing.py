@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -51,30 +51,34 @@ def restore_case(blocks: Sequence[str]) -> list[str]:
     doubtful = [_doubtful_words(*pair) for pair in zip(blocks, headlines, strict=True)]
     if not any(doubtful):
         return list(blocks)
-    own = _own_forms(block for block, headline in zip(blocks, headlines, strict=True) if not headline)
+    wanted = {word for words in doubtful for word in words.values()}
+    ordinary = (block for block, headline in zip(blocks, headlines, strict=True) if not headline)
+    own = _own_forms(ordinary, wanted)
     return [_recase(block, starts, own) for block, starts in zip(blocks, doubtful, strict=True)]
 
 
-def _doubtful_words(block: str, is_headline: bool) -> set[int]:
-    """Where the words start whose capitals say nothing about them."""
+def _doubtful_words(block: str, is_headline: bool) -> dict[int, str]:
+    """The words whose capitals say nothing about them, in lower case, by where they start."""
     words = list(WORD.finditer(block))
     if block.isupper():
-        return {word.start() for word in words}
-    doubtful = {word.start() for word in words if word[0].istitle()} if is_headline else set()
+        return {word.start(): word[0].lower() for word in words}
+    doubtful = {word.start(): word[0].lower() for word in words if is_headline and word[0].istitle()}
     for shouted, group in groupby(words, key=lambda word: word[0].isupper()):
         run = list(group)
         if shouted and any(len(word[0]) > 3 and word[0].lower() in usual_forms() for word in run):
             is_dateline = run[0] is words[0] and len(run[0][0]) > 4
             if len(run) > 1 or is_dateline:
-                doubtful.update(word.start() for word in run)
+                doubtful.update((word.start(), word[0].lower()) for word in run)
     return doubtful
 
 
-def _own_forms(blocks: Iterable[str]) -> dict[str, str]:
-    """How the document's ordinary sentences write their words, and their names of two words."""
+def _own_forms(blocks: Iterable[str], wanted: set[str]) -> dict[str, str]:
+    """How the document's ordinary sentences write the `wanted` words, and names of two words with one."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for block in blocks:
         for previous, word in inner_words(block):
+            if word[0].lower() not in wanted and previous[0].lower() not in wanted:
+                continue
             after = block[word.end() : word.end() + 3]
             if word[0].isupper() and (previous[0].isupper() or after.isupper()):
                 continue
@@ -86,7 +90,7 @@ def _own_forms(blocks: Iterable[str]) -> dict[str, str]:
     return {key: forms.most_common(1)[0][0] for key, forms in counts.items()}
 
 
-def _recase(block: str, doubtful: set[int], own: dict[str, str]) -> str:
+def _recase(block: str, doubtful: Collection[int], own: dict[str, str]) -> str:
     if not doubtful:
         return block
     words = list(WORD.finditer(block))
