@@ -34,11 +34,9 @@ class FastTagger:
         fast = fast or FastSpec(spec.trigger_threshold, spec.argument_threshold)
         self._temperature = fast.temperature
         self._cues = None if fast.cues is None else frozenset(fast.cues)
-        thresholds = {
-            "trigger_threshold": fast.trigger_threshold,
-            "argument_threshold": fast.argument_threshold,
-        }
-        self._tagger = Tagger(folder, replace(spec, networks=1, **thresholds))
+        spec.networks = 1
+        spec.trigger_threshold, spec.argument_threshold = fast.trigger_threshold, fast.argument_threshold
+        self._tagger = Tagger(folder, spec)
 
     def extract(self, text: str, parse: Parse) -> list[Mention]:
         sentences = cued_sentences(parse, self._cues)

@@ -14,7 +14,7 @@ from .windows import Window, batch_by_length, encoder_inputs, pad
 SENTENCE_GRAPH = "sentences-{}.onnx"
 EVENT_GRAPH = "events-{}.onnx"
 
-SENTENCE_BATCH_PIECES = 130
+SENTENCE_BATCH_PIECES = 160
 """On one core, larger batches gain nothing and pad more."""
 EVENT_BATCH_PIECES = 500
 """An LSTM multiplies one piece of each row at a time, so it needs more rows."""

@@ -12,7 +12,7 @@ from ...topics.records import Span
 from ..bundle import read_json, unreadable_model
 from ..labels import OUTSIDE, Floats
 from .context import Reckoning, realis_in_context
-from .graphs import Graphs, Question
+from .graphs import Encoded, Graphs, Question
 from .pieces import Pieces
 from .spec import TaggerSpec
 from .windows import Window, make_windows
@@ -106,38 +106,36 @@ class Tagger:
     def _read_together(self, windows: Sequence[Window]) -> list[Reading]:
         first, *others = self.networks
         passes = [[encoded] for encoded in first.encode(windows)]
-        eventful = [
-            at for at, (own,) in enumerate(passes) if own.triggers[:, OUTSIDE].min() < 1 - FAINTEST_TRIGGER
-        ]
+        eventful = [own for own in passes if _may_hold_events(own[0])]
         for network in others:
-            for at, encoded in zip(eventful, network.encode([windows[at] for at in eventful]), strict=True):
-                passes[at].append(encoded)
-        readings = [
-            Reading(window, _mean([encoded.triggers for encoded in own]), [])
-            for window, own in zip(windows, passes, strict=True)
-        ]
+            for own, encoded in zip(
+                eventful, network.encode([own[0].window for own in eventful]), strict=True
+            ):
+                own.append(encoded)
+        readings = [Reading(own[0].window, _mean([each.triggers for each in own]), []) for own in passes]
+        self._add_events(readings, passes)
+        return readings
 
-        found = [
+    def _add_events(self, readings: list[Reading], passes: list[list[Encoded]]) -> None:
+        triggers = [
             (at, words, name, confidence)
-            for at in eventful
-            for words, name, confidence in self.trigger_scheme.decode(
-                readings[at].triggers, self.least_likely
-            )
-            if words[0] in windows[at].owned
+            for at, reading in enumerate(readings)
+            if _may_hold_events(passes[at][0])
+            for words, name, confidence in self.trigger_scheme.decode(reading.triggers, self.least_likely)
+            if words[0] in reading.window.owned
         ]
+        asked = [(passes[at], words[0], self.spec.types.index(name)) for at, words, name, _ in triggers]
         answers = [
-            network.answer(
-                [
-                    Question(passes[at][number], words[0], self.spec.types.index(name))
-                    for at, words, name, _ in found
-                ]
-            )
+            network.answer([Question(own[number], word, type) for own, word, type in asked])
             for number, network in enumerate(self.networks)
         ]
-        for (at, words, name, confidence), *own in zip(found, *answers, strict=True):
-            roles, realis = map(_mean, zip(*own, strict=True))
+        for (at, words, name, confidence), *each in zip(triggers, *answers, strict=True):
+            roles, realis = map(_mean, zip(*each, strict=True))
             readings[at].events.append(Found(words, name, confidence, roles, realis))
-        return readings
+
+
+def _may_hold_events(sentence: Encoded) -> bool:
+    return bool(sentence.triggers[:, OUTSIDE].min() < 1 - FAINTEST_TRIGGER)
 
 
 def _mean(arrays: Sequence[Floats]) -> Floats:

@@ -30,11 +30,8 @@ def train(job: TrainingJob, folder: Path) -> None:
     judged = judge(FastTagger(folder, FastSpec(LOWEST, LOWEST, cues=cues)), job, "tagger, fast")
     trigger_threshold, argument_threshold = judged.best_thresholds()
     kept = [(confidence, right) for confidence, right in judged.triggers if confidence > trigger_threshold]
-    write_json(
-        folder / FAST_SPEC,
-        FastSpec(trigger_threshold, argument_threshold, best_temperature(kept), cues),
-        indent=0,
-    )
+    spec = FastSpec(trigger_threshold, argument_threshold, best_temperature(kept), cues)
+    write_json(folder / FAST_SPEC, spec, indent=0)
 
 
 def choose_cues(examples: Iterable[Example], held_out: Sequence[Example]) -> list[str] | None:
