@@ -1,6 +1,6 @@
 """Times hopperd beside a roberta-base extractor and spaCy, in one run on the same whole articles. Linux only.
 
-    python benchmarks/speed.py ARTICLES [--count 24] [--long-count 150]
+    python benchmarks/speed.py ARTICLES [--count 100] [--long-count 150]
 
 Speeds are words per CPU-second, summed over all processes, without the time to start.
 """
@@ -131,7 +131,7 @@ def compare_speeds(warm_up, texts, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("articles", type=Path, help="with make, give ARTICLES=FILE")
-    parser.add_argument("--count", type=int, default=24, help="articles for the comparison")
+    parser.add_argument("--count", type=int, default=100, help="articles for the comparison")
     parser.add_argument("--long-count", type=int, default=150, help="articles for the use of cores")
     given = parser.parse_args()
     texts = read_texts(given.articles, max(given.count + 2, given.long_count))

@@ -14,10 +14,9 @@ from .windows import Window, batch_by_length, encoder_inputs, pad
 SENTENCE_GRAPH = "sentences-{}.onnx"
 EVENT_GRAPH = "events-{}.onnx"
 
-SENTENCE_BATCH_PIECES = 160
-"""On one core, larger batches gain nothing and pad more."""
-EVENT_BATCH_PIECES = 500
-"""An LSTM multiplies one piece of each row at a time, so it needs more rows."""
+# In pieces. The padding allowed is about what one more call would cost.
+SENTENCE_BATCH, SENTENCE_PADDING = 320, 8
+EVENT_BATCH, EVENT_PADDING = 1000, 25
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,11 +50,11 @@ class Graphs:
 
     def encode(self, windows: Sequence[Window]) -> list[Encoded]:
         lengths = [len(window.pieces) for window in windows]
-        return _in_batches(self._encode, windows, batch_by_length(lengths, SENTENCE_BATCH_PIECES))
+        return _in_batches(self._encode, windows, batch_by_length(lengths, SENTENCE_BATCH, SENTENCE_PADDING))
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
         lengths = [len(question.sentence.states) for question in questions]
-        return _in_batches(self._answer, questions, batch_by_length(lengths, EVENT_BATCH_PIECES))
+        return _in_batches(self._answer, questions, batch_by_length(lengths, EVENT_BATCH, EVENT_PADDING))
 
     def _encode(self, windows: list[Window]) -> Iterable[Encoded]:
         scores, states = self._sentences.run(None, encoder_inputs(windows, self._pieces.vectors))
@@ -92,6 +91,7 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     # Stages scale by processes, and idle worker threads would spin.
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it plans anew for each shape, and few batches share one
     # That fusion's kernel would take a quarter of the time.
     return onnxruntime.InferenceSession(
         path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]

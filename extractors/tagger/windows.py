@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -106,12 +107,15 @@ def _cut(length: int) -> Iterator[tuple[range, range]]:
         done = owned_stop
 
 
-def batch_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
+def batch_by_length(lengths: Sequence[int], budget: int, most_padding: float = inf) -> list[list[int]]:
     """Positions in `lengths`, grouped with others of like length so that no padded batch passes `budget`."""
     batches: list[list[int]] = []
+    filled = 0
     for at in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not batches or (len(batches[-1]) + 1) * lengths[at] > budget:
+        filled += lengths[at]
+        if not batches or (len(batches[-1]) + 1) * lengths[at] > min(budget, filled + most_padding):
             batches.append([])
+            filled = lengths[at]
         batches[-1].append(at)
     return batches
 

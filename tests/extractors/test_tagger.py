@@ -46,9 +46,10 @@ def test_each_word_of_a_long_sentence_is_owned_by_exactly_one_window(words, repe
     assert all(len(window.pieces) <= WINDOW_PIECES + 2 for window in windows)
 
 
-@given(st.lists(st.integers(1, 50)))
-def test_batches_hold_everything_once_within_the_budget(lengths):
-    batches = batch_by_length(lengths, 64)
+@given(st.lists(st.integers(1, 50)), st.integers(0, 64))
+def test_batches_hold_everything_once_within_the_budget_and_the_padding(lengths, padding):
+    batches = batch_by_length(lengths, 64, padding)
+    assert all(sum(lengths[batch[-1]] - lengths[at] for at in batch) <= padding for batch in batches)
     assert sorted(at for batch in batches for at in batch) == list(range(len(lengths)))
     assert all(len(batch) * max(lengths[at] for at in batch) <= 64 for batch in batches)
 
@@ -71,9 +72,9 @@ def test_spans_slice_the_text_whatever_comes_before(before):
 
 
 def test_padding_beside_a_longer_sentence_changes_little():
-    short, long = "Rebels shelled the town. ", "It was a mild day, " * 10
+    short, long = "Rebels shelled the town. ", "Police arrested two men in Leeds on a Monday night."
     [alone] = tag(short)
-    [padded] = TAGGER.tag(short + long, [(0, len(short)), (len(short), len(short + long))])
+    padded, _ = TAGGER.tag(short + long, [(0, len(short)), (len(short), len(short + long))])
     assert [filler.span for filler in padded.arguments] == [filler.span for filler in alone.arguments]
     assert padded.confidence == pytest.approx(alone.confidence, abs=0.05)
 
