@@ -25,6 +25,9 @@ def pace_fetches(consumer: AIOKafkaConsumer, gather_seconds: float = 0) -> None:
         return fetch_for(wait, assignment, node, request)
 
     async def fetch_for(wait: float, assignment: Any, node: int, request: Any) -> bool:
+        # If the fetcher wakes just as this ends, it takes the node for busy and sleeps out its time-out.
+        if task := asyncio.current_task():
+            task.add_done_callback(lambda _: fetcher._notify(fetcher._wait_consume_future))
         with suppress(asyncio.CancelledError):  # as aiokafka's own fetch does
             await asyncio.sleep(gather_seconds)
             deadline = time.monotonic() + wait - SHORT_WAIT_SECONDS / 2

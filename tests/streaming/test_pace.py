@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from harness import PATIENCE_SECONDS
@@ -43,3 +44,30 @@ def test_only_a_fetch_for_every_partition_may_be_held_long(site):
 
     asyncio.run(asyncio.wait_for(consume(), PATIENCE_SECONDS))
     assert waits == {False: {SHORT_WAIT_SECONDS}, True: {LONG_WAIT_SECONDS}}
+
+
+def test_fetching_goes_on_when_the_fetcher_wakes_just_as_a_fetch_ends(site):
+    site.cluster.ensure_topics()
+
+    async def count_fetches(wanted):
+        async with AIOKafkaConsumer(**site.settings.connection()) as consumer:
+            fetcher, fetches = consumer._fetcher, []
+            fetch = fetcher._proc_fetch_request
+
+            async def waking_the_fetcher(*arguments):
+                fetches.append(await fetch(*arguments))
+                fetcher._notify(fetcher._wait_consume_future)
+                await asyncio.sleep(0)
+                return True
+
+            fetcher._proc_fetch_request = waking_the_fetcher
+            pace_fetches(consumer)
+            fetcher._fetcher_timeout = None  # which would end the stall, late
+            consumer.assign([TopicPartition(site.settings.topic(RAW), 0)])
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    while len(fetches) < wanted:
+                        await asyncio.sleep(0.05)
+            return len(fetches)
+
+    assert asyncio.run(count_fetches(3)) >= 3
