@@ -19,7 +19,7 @@ CUE_RATES = (0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05)
 LEAST_KEPT = 0.95
 FEWEST_EVENTS = 200
 """A smaller held-out slice cannot show what the cues would lose."""
-TEMPERATURES = [tenths / 10 for tenths in range(10, 21)]
+TEMPERATURES = [tenths / 10 for tenths in range(10, 41)]
 LEAST_CHANCE = 1e-6
 
 
