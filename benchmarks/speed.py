@@ -1,6 +1,6 @@
 """Times hopperd beside a roberta-base extractor and spaCy, in one run on the same whole articles. Linux only.
 
-    python benchmarks/speed.py ARTICLES [--count 100] [--long-count 150]
+    python benchmarks/speed.py ARTICLES [--count 100] [--long-count 150] [--interleaved]
 
 Speeds are words per CPU-second, summed over all processes, without the time to start.
 """
@@ -11,12 +11,15 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
 import argparse
+import gc
 import json
+import random
 import resource
 import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,7 +49,7 @@ def timed(work, items):
     return time.process_time() - started, results
 
 
-def baseline_seconds(records):
+def baseline_passes(records):
     """Only the encoder's passes: one for each sentence, and one more for each event in it."""
     import torch
     import transformers
@@ -66,8 +69,23 @@ def baseline_seconds(records):
         tokenizer.pad(passes[at : at + BASELINE_BATCH], return_tensors="pt")
         for at in range(0, len(passes), BASELINE_BATCH)
     ]
-    with torch.inference_mode():
-        return timed(lambda batch: encoder(**batch).last_hidden_state.shape, batches)[0]
+    return torch.inference_mode()(lambda batch: encoder(**batch).last_hidden_state.shape), batches
+
+
+def compare_interleaved(warm_up, texts):
+    """Articles and the baseline's batches in one shuffled order, so that a machine's drift cancels."""
+    encode, batches = baseline_passes(timed(Pipeline().extract, texts)[1])
+    jobs, seconds = [(BASELINE, encode, batch) for batch in batches], Counter()
+    for profile in PROFILES:
+        pipeline = Pipeline(ExtractionSettings(profile=profile))
+        timed(pipeline.extract, warm_up)
+        jobs += [(profile, pipeline.extract, text) for text in texts]
+    gc.freeze()  # as `extract` does
+    random.Random(0).shuffle(jobs)
+    for name, work, item in jobs:
+        seconds[name] += timed(work, [item])[0]
+    for profile in PROFILES:
+        print(f"{profile}, from Python: {seconds[BASELINE] / seconds[profile]:.1f} times roberta-base")
 
 
 def documents(texts, name="article"):
@@ -116,7 +134,7 @@ def compare_speeds(warm_up, texts, folder):
         )
         seconds[f"{profile}, the daemon"] = daemon_seconds(warm_up, texts, folder, profile)
     timed(spacy, warm_up)
-    baseline = baseline_seconds(records["default"])
+    baseline = timed(*baseline_passes(records["default"]))[0]
     seconds = {"roberta-base, fp32": baseline, SPACY: timed(spacy, texts)[0]} | seconds
 
     words = sum(len(text.split()) for text in texts)
@@ -133,8 +151,12 @@ def main():
     parser.add_argument("articles", type=Path, help="with make, give ARTICLES=FILE")
     parser.add_argument("--count", type=int, default=100, help="articles for the comparison")
     parser.add_argument("--long-count", type=int, default=150, help="articles for the use of cores")
+    parser.add_argument("--interleaved", action="store_true", help="only from Python, but far steadier")
     given = parser.parse_args()
     texts = read_texts(given.articles, max(given.count + 2, given.long_count))
+    if given.interleaved:
+        compare_interleaved(texts[:2], texts[2 : given.count + 2])
+        return
     with TemporaryDirectory() as name:
         folder = Path(name)
         compare_speeds(texts[:2], texts[2 : given.count + 2], folder)
